@@ -1,0 +1,1 @@
+"""Infer the hidden network behind cascades."""
