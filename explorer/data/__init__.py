@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from explorer.data.cascades import Cascades as Cascades
+    from explorer.data.clock import Clock as Clock
     from explorer.data.demos import DEMOS as DEMOS
     from explorer.data.demos import Dataset as Dataset
     from explorer.data.demos import load_demo as load_demo
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "cascades": ["Cascades"],
+    "clock": ["Clock"],
     "demos": ["DEMOS", "Dataset", "load_demo"],
     "edges": ["read_network", "read_pair_table"],
     "generate": ["NETWORKS", "generate_network"],

@@ -100,6 +100,11 @@ class Cascades:
             ends=None if self.ends is None else self.ends[keep],
         )
 
+    def with_nodes(self, extra: Iterable[str]) -> Cascades:
+        """The same events, among these nodes as well."""
+        nodes = natural_order([*self.nodes, *extra])
+        return replace(self, nodes=nodes, node=positions(self.nodes, nodes)[self.node])
+
     def until(self, ends: float | np.ndarray) -> Cascades:
         """What had been seen when observation ended: at one time, or at one for each cascade."""
         ends = np.full(len(self), ends, np.float64)

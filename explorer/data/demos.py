@@ -98,25 +98,27 @@ def _demo(name: str) -> Demo:
     return DEMOS[name]
 
 
+def demo_source(name: str) -> tuple[Path, int | None, Path | None]:
+    """A demo's cascade file, how many of its cascades are used, and its node table."""
+    demo = _demo(name)
+    if not demo.simulated:
+        return _fetch_policies(), None, None
+    stem = DEMO_DATA / demo.stem
+    return stem.with_suffix(".cascades.csv"), demo.first, stem.with_suffix(".nodes.csv")
+
+
 def load_demo(name: str) -> Dataset:
     """The demo with this key in `DEMOS`. Only `policies` uses the network, and only once."""
     from explorer.data.edges import read_network
-    from explorer.data.nodes import read_nodes
-    from explorer.data.reading import read_cascades
+    from explorer.data.reading import inspect_cascades
 
-    demo = _demo(name.removeprefix(PREFIX))
-    about = {"description": demo.description, "credit": demo.credit}
-    if not demo.simulated:
-        return Dataset(demo.title, read_cascades(_fetch_policies()), None, None, **about)
-    table = read_nodes(DEMO_DATA / f"{demo.stem}.nodes.csv")
-    cascades = read_cascades(DEMO_DATA / f"{demo.stem}.cascades.csv", node_table=table)
-    truth = read_network(DEMO_DATA / f"{demo.stem}.truth.csv").on(cascades.nodes)
-    if table.groups is not None:
-        from explorer.data.cascades import positions
-        from explorer.data.labels import natural_order
-
-        truth = replace(truth, groups=positions(table.groups, natural_order(table.groups)))
-    return Dataset(demo.title, cascades.select(slice(demo.first)), truth, table, **about)
+    name = name.removeprefix(PREFIX)
+    demo, reading = _demo(name), inspect_cascades(PREFIX + name)
+    cascades, table, truth = reading.cascades, reading.node_table, None
+    if table is not None:
+        truth = read_network(DEMO_DATA / f"{demo.stem}.truth.csv").on(cascades.nodes)
+        truth = replace(truth, groups=table.group_codes)
+    return Dataset(demo.title, cascades, truth, table, demo.description, demo.credit)
 
 
 def _fetch_policies() -> Path:

@@ -17,7 +17,9 @@ class Limit(NamedTuple):
 
 FILE_BYTES = Limit(200_000_000, "bytes in a file")
 UNPACKED_BYTES = Limit(400_000_000, "bytes once unpacked")
-CELLS = Limit(50_000_000, "cells in a table")
+GRAPH_BYTES = Limit(50_000_000, "bytes in a GraphML, GEXF or GML file")
+LINES = Limit(12_000_000, "lines")
+CELLS = Limit(40_000_000, "cells in a table")
 COLUMNS = Limit(20_000, "columns")
 NAME_LENGTH = Limit(1_000, "characters in a name")
 NODES = Limit(200_000, "nodes")

@@ -95,6 +95,11 @@ class Network:
         weight = None if self.weight is None else self.weight[kept]
         return Network(tuple(nodes), source[kept], target[kept], weight, groups)
 
+    def both_ways(self) -> Network:
+        """With each edge's reverse too, which takes the same weight unless it has its own."""
+        edges = self.source, self.target, self.weight
+        return replace(Network.from_codes(self.nodes, *edges, undirected=True), groups=self.groups)
+
     def with_weights(self, low: float, high: float, seed: int = 0) -> Network:
         """The same edges, each direction with its own weight, uniform between `low` and `high`."""
         if not 0 <= low <= high < np.inf:

@@ -16,6 +16,9 @@ class Ambiguous(InputError):
         listed = ", ".join(self.choices[:12]) + (", …" if len(self.choices) > 12 else "")
         super().__init__(f"{question} Set the option data.{option} to one of: {listed}.")
 
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Ambiguous, (self.option, self.question, self.choices)
+
 
 class ReadOptions(param.Parameterized):
     """Choices about a cascade file. Blank and `auto` leave the choice to the reader."""
@@ -44,6 +47,10 @@ class ReadOptions(param.Parameterized):
     never = param.String(
         label="Codes for never",
         doc="Times that mean 'never reached', such as -1, 9999; NA and blank always do.",
+    )
+    spelling = param.Selector(
+        objects=["auto", "merge", "keep"],
+        doc="Whether names such as Ohio and OHIO are one (merge) or two (keep).",
     )
     sheet = param.String(doc="The sheet of a workbook, or the data frame in an R file.")
     encoding = param.String(doc="The text encoding, such as cp1251, if names look garbled.")

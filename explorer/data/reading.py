@@ -1,43 +1,230 @@
-"""Cascades from files."""
+"""The one way in for cascades, for the app, the command line and the API."""
 
 from __future__ import annotations
-from dataclasses import dataclass, field
+
+import warnings
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
 import pandas as pd
-from explorer.data.cascades import Cascades
-from explorer.data.nodes import NodeTable
-from explorer.data.source import frame
+
+from explorer.data import choosing, layouts, limits, lines
+from explorer.data.cascades import Cascades, positions
+from explorer.data.clock import Clock
+from explorer.data.demos import demo_name, demo_source
+from explorer.data.nodes import NodeTable, read_nodes
+from explorer.data.opening import choose_table, having, open_source, open_table
+from explorer.data.options import ReadOptions
+from explorer.data.spelling import unify
+from explorer.data.table import Table
+from explorer.data.times import parse_until, suspicious_codes
+from explorer.data.vocabulary import EVENT_ROLES
+from explorer.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """Cascades, with an account of how they were read. All its text is the user's: escape it.
+
+    Attributes
+    ----------
+    name, format, sheets
+        The file's name, its layout (a value of the option `format`), and the tables in it.
+    preview, columns
+        The first rows and columns as text, and the names of all the columns.
+    roles
+        The options that say which column is which, as they were settled.
+    counts, notes
+        What was found and what was dropped, under labels fit to show; and remarks, as sentences.
+    suspects
+        Times that look like codes for never, fit for the option `never`.
+    values
+        The columns that the option `where` can choose cascades by, with their values.
+    clock
+        What the times count, if they were dates.
+    node_table
+        The node table, if one was given, in the order of `cascades.nodes`.
+    """
+
     cascades: Cascades
     name: str = ""
     format: str = "long"
     preview: pd.DataFrame = field(default_factory=pd.DataFrame)
+    columns: tuple[str, ...] = ()
     roles: dict[str, str] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    suspects: tuple[str, ...] = ()
     values: dict[str, tuple[str, ...]] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
-    clock: Any = None
+    clock: Clock | None = None
     node_table: NodeTable | None = None
 
 
-def inspect_cascades(source: Any, **options: Any) -> Reading:
-    if isinstance(source, Cascades):
-        return Reading(source)
-    if isinstance(source, str) and source.startswith("demo:"):
-        from explorer.data.demos import load_demo
+def read_cascades(source: Any, **options: Any) -> Cascades:
+    """Read cascades in any of the formats of docs/data-formats.md.
 
-        return Reading(load_demo(source).cascades)
-    table = frame(source)
-    (cascade, names), (node, nodes) = pd.factorize(table["cascade"]), pd.factorize(table["node"])
-    time = table["time"].to_numpy(float)
-    return Reading(
-        Cascades.from_codes(list(nodes), list(names), cascade, node, time), preview=table.head(8)
+    Parameters
+    ----------
+    source
+        A path, `"demo:NAME"`, a DataFrame, an `Upload` or `Cascades`.
+    **options
+        Any of `ReadOptions`, such as `time_column="year"`, `never=-1` or `until=2000`.
+
+    Raises
+    ------
+    InputError
+        Naming the file, the line and the cause. If an option would settle it, it is `Ambiguous`.
+
+    Examples
+    --------
+    >>> len(read_cascades("demo:karate"))
+    200
+    """
+    reading = inspect_cascades(source, **options)
+    for code in reading.suspects:
+        warnings.warn(f"{reading.name}: {_suspicion(code)}", stacklevel=2)
+    return reading.cascades
+
+
+def inspect_cascades(source: Any, **options: Any) -> Reading:
+    """As `read_cascades`, with the preview, column roles, counts and notes."""
+    settings = ReadOptions.of(options)
+    traits: choosing.Traits = {}
+    if isinstance(source, Cascades):
+        reading = Reading(source, "The data")
+    elif (demo := demo_name(source)) is None:
+        reading, traits = _read(source, settings)
+    else:
+        file, first, nodes = demo_source(demo)
+        reading, traits = _read(file, settings)
+        reading = replace(reading, name=source, cascades=reading.cascades.select(slice(first)))
+        if settings.node_table is None:
+            settings.node_table = nodes
+    return _narrowed(reading, traits, settings)
+
+
+def _suspicion(code: str) -> str:
+    return (
+        f"The time {code} lies apart from the rest and was read as a time. "
+        "If it means 'never', name it in the option data.never."
     )
 
 
-def read_cascades(source: Any, **options: Any) -> Cascades:
-    return inspect_cascades(source, **options).cascades
+def _read(source: Any, options: ReadOptions) -> tuple[Reading, choosing.Traits]:
+    name, content = open_source(source, options.encoding)
+    form, declared = options.format, list[str]()
+    if form == "auto" and isinstance(content, str):
+        form = lines.detect(content) or form
+    if form not in lines.FORMATS:
+        table = choose_table(name, content, EVENT_ROLES, options.sheet).headed(EVENT_ROLES)
+        if form == "auto":
+            form = "wide" if layouts.is_wide(table, options) else "long"
+    elif isinstance(content, str):
+        table, declared = lines.read_lines(name, content, form)
+    else:
+        raise InputError(f"{name} is not a text file, so it cannot have the format {form}.")
+    if form == "wide" and not table.header:  # the columns' names are numbers, like their cells
+        table = table.first_row_as_header()
+    events = (layouts.read_wide if form == "wide" else layouts.read_long)(table, options)
+    events.nodes += sorted(set(declared).difference(events.nodes))
+    reading = _assembled(table, events, options)
+    traits: choosing.Traits = {}
+    if key := events.roles.get("cascade_column"):
+        traits = choosing.traits_in(table, table.columns.index(key), events.about)
+        if not isinstance(content, str) and len(content) > 1:  # a sheet that describes cascades
+            for other in having(content, EVENT_ROLES, lambda t: key in t.columns):
+                if other.name != table.name:
+                    traits = choosing.traits_beside(other, key) | traits
+    sheets = () if isinstance(content, str) else tuple(filter(None, content))
+    return replace(reading, name=name, format=form, sheets=sheets), traits
+
+
+def _assembled(table: Table, events: layouts.Events, options: ReadOptions) -> Reading:
+    """Turn moments into times, and drop what is no event."""
+    happened = ~np.isnan(events.moment)
+    if not happened.any():
+        raise InputError(f"{table.name} has no events: every time is blank or means 'never'.")
+    limits.EVENTS.check(happened.sum(), table.name)
+    limits.NODES.check(len(events.nodes), table.name)
+    nodes, node = unify(table.name, events.nodes, events.node, events.cascade, options.spelling)
+    names, cascade = unify(table.name, events.names, events.cascade, node, options.spelling)
+    time, ends, clock = events.moment[happened], events.ends, None
+    suspects = suspicious_codes(time)
+    notes = [*table.notes, *events.notes, *map(_suspicion, suspects)]
+    if time.dtype.kind == "M":
+        clock = Clock.fitting(time)
+        time, ends = clock.times(time), None if ends is None else clock.times(ends)
+        notes.append(f"Dates were read as {clock}.")
+    cascades = Cascades.from_codes(nodes, names, cascade[happened], node[happened], time)
+    counts = {
+        "repeated activations dropped": len(time) - len(cascades.node),
+        "rows that say never": int((~happened).sum()),
+        "cascades with no event": len(names) - len(cascades),
+    }
+    if ends is not None and not np.isnan(ends).all():
+        by_cascade = np.full(len(names), np.nan)
+        np.fmax.at(by_cascade, cascade, ends)
+        by_cascade = np.nan_to_num(by_cascade, nan=max(time.max(), np.nanmax(ends)))
+        cascades = _cut(table.name, cascades, by_cascade[positions(cascades.names, names)], counts)
+    return Reading(
+        cascades,
+        preview=table.preview(),
+        columns=table.columns,
+        roles=events.roles,
+        counts=counts,
+        notes=tuple(notes),
+        suspects=tuple(suspects),
+        clock=clock,
+    )
+
+
+def _cut(name: str, cascades: Cascades, ends: Any, counts: dict[str, int]) -> Cascades:
+    seen = cascades.until(ends)
+    if not len(seen):
+        raise InputError(f"{name} has no events before the end of observation.")
+    label = "events after the end"
+    counts[label] = counts.get(label, 0) + len(cascades.node) - len(seen.node)
+    return seen
+
+
+def _narrowed(reading: Reading, traits: choosing.Traits, options: ReadOptions) -> Reading:
+    """Apply the options that do not depend on the format: `where`, `until` and the side tables."""
+    cascades, name, counts = reading.cascades, reading.name, dict(reading.counts)
+    key = reading.roles.get("cascade_column", "cascade")
+    if _given(options.cascade_table):
+        traits = traits | choosing.traits_beside(
+            open_table(options.cascade_table, ["cascade"]), key
+        )
+    if options.where:
+        own = {key: dict(zip(cascades.names, cascades.names, strict=True))}
+        keep = choosing.chosen(name, cascades.names, traits | own, options.where)
+        counts["cascades not chosen"] = int((~keep).sum())
+        cascades = cascades.select(keep)
+    if options.until:
+        until = parse_until(options.until, reading.clock, options.date_order)
+        cascades = _cut(name, cascades, until, counts)
+    node_table = None
+    if _given(options.node_table):
+        node_table = read_nodes(options.node_table)
+        if set(node_table.nodes).isdisjoint(cascades.nodes):
+            raise InputError(f"The node table names none of the nodes in {name}.")
+        cascades = cascades.with_nodes(node_table.nodes)
+        limits.NODES.check(len(cascades.nodes), name)
+        node_table = node_table.on(cascades.nodes)
+    counts["nodes in no cascade"] = int(
+        (np.bincount(cascades.node, None, len(cascades.nodes)) == 0).sum()
+    )
+    totals = {"cascades": len(cascades), "nodes": len(cascades.nodes), "events": len(cascades.node)}
+    return replace(
+        reading,
+        cascades=cascades,
+        counts=totals | {label: count for label, count in counts.items() if count},
+        values=choosing.offered(traits),
+        node_table=node_table,
+    )
+
+
+def _given(source: Any) -> bool:
+    return source is not None and not (isinstance(source, str) and not source)
