@@ -115,20 +115,23 @@ class Climb:
             labels = _compact(blocks.labels[labels])
             yield labels
 
+    def _settled(self, labels: np.ndarray) -> np.ndarray:
+        return [labels, *self._settle(labels)][-1]
+
     def _leaps(self) -> Iterator[np.ndarray]:
         """Partitions that no single split reaches: cut every group, at a loss, and then settle."""
         for cut in cuts.assortative, cuts.by_neighbours:
             labels = self.labels
             for depth in range(5):
-                if depth and labels.max() >= 16 or 2 * labels.max() >= MOST_GROUPS - 1:
+                if (depth and labels.max() >= 16) or 2 * labels.max() >= MOST_GROUPS - 1:
                     break
                 labels = _compact(2 * labels + (cut(self.graph, labels, self.rng) > 0))
-                yield [labels, *self._settle(labels)][-1]
+                yield self._settled(labels)
         # A small graph's landscape is rugged, and starting afresh is cheap.
         for _ in range(min(30, 3000 // len(self.graph.source))):
             groups = self.rng.integers(2, min(self.graph.order, 2 * self.labels.max() + 6) + 1)
             labels = _compact(self.rng.integers(groups, size=self.graph.order))
-            yield [labels, *self._settle(labels)][-1]
+            yield self._settled(labels)
 
     def _blocks(self, labels: np.ndarray, spare: int) -> Blocks:
         """The counts that the kernel keeps up to date, with room for `spare` new groups."""

@@ -50,7 +50,7 @@ def find_partition(
     directed: bool | None = None,
     seed: int = 0,
 ) -> Partition:
-    """The most probable partition found: the last snapshot of `search`, which see."""
+    """The most probable partition found: the last snapshot of `search`."""
     *_, last = search(network, degree_corrected=degree_corrected, directed=directed, seed=seed)
     return last
 
@@ -76,9 +76,9 @@ def score_partition(
     graph = Graph.of(network, directed)
     if np.shape(labels) != (graph.order,):
         raise InputError(f"Give one label for each of the network's {graph.order:,} nodes.")
-    given = np.asarray(labels)
-    if any(label is None or label != label for label in given.tolist()):
+    if any(label is None or label != label for label in np.asarray(labels, object)):
         raise InputError("Some nodes have no label. Give every node a group.")
+    given = np.asarray(labels)
     names, colours = np.unique_inverse(given)
     if len(names) > MOST_GROUPS:
         raise InputError(f"The labels make {len(names):,} groups; the limit is {MOST_GROUPS:,}.")

@@ -103,9 +103,8 @@ def _joining(
         for ends, more in (blocks.out_degree[group], sent), (blocks.in_degree[group], received):
             value += _log_factorial(table, ends) - _log_factorial(table, ends + more)
         value += added * math.log(2) * (ways - 1)
-    else:
-        value -= _log_choose(table, inside + groups - 1, inside)
 
+    value -= _log_choose(table, inside + groups - 1, inside)
     value += _log_factorial(table, groups) - _log_choose(table, blocks.order - 1, groups - 1)
     if groups > 1:
         outside = blocks.edge_total - inside

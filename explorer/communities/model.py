@@ -75,7 +75,7 @@ class BlockModel:
             between = groups * (groups - 1) // (1 if self.graph.directed else 2)
             total -= float(np.log(edges + 1)) + _log_shares(edges - inside, between)
         if self.degree_corrected:
-            return total - sum(_log_shares(int(k.sum()), order) for k in self.graph.degrees)
+            total -= sum(_log_shares(int(k.sum()), order) for k in self.graph.degrees)
         return total - _log_shares(inside, groups)
 
 

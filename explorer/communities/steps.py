@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-_FEWEST_STEPS = 20
+_WANTED_STEPS = 30
 _MOST_STEPS = 40
 
 
@@ -22,7 +22,7 @@ def paced(path: list[np.ndarray]) -> Iterator[tuple[np.ndarray, str]]:
     for labels in path[1:]:
         states.append(_renumbered(labels, states[-1]))
     changed = [np.flatnonzero(before != after) for before, after in pairwise(states)]
-    spare, moves = max(_FEWEST_STEPS - len(changed), 0), sum(map(len, changed))
+    spare, moves = max(_WANTED_STEPS - len(changed), 0), sum(map(len, changed))
 
     yield states[0], "All nodes start in one group"
     for (before, after), nodes in zip(pairwise(states), changed, strict=True):

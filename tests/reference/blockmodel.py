@@ -37,13 +37,13 @@ def likelihood_and_prior(edges, labels, degree_corrected, directed):
 
     present, possible = cells(edges), cells(pairs_of(range(order), 2))
     inside = sum(r == s for r, s in present)
-    prior = partition_prior(labels)
+    prior = partition_prior(labels) / shares(inside, groups)
     if groups > 1:
         between = len(list(pairs_of(range(groups), 2)))
         prior /= (len(edges) + 1) * shares(len(edges) - inside, between)
     if not degree_corrected:
         graphs = prod(comb(possible.count(cell), present.count(cell)) for cell in set(present))
-        return Fraction(1, graphs), prior / shares(inside, groups)
+        return Fraction(1, graphs), prior
 
     likelihood = Fraction(prod(factorial(present.count(cell)) for cell in set(present)))
     sources, targets = [i for i, _ in edges], [j for _, j in edges]
@@ -64,6 +64,16 @@ def network_of(order, edges, directed=False, groups=None):
     edges = np.unique(edges if directed else np.vstack([edges, edges[:, ::-1]]), axis=0)
     source, target = edges[edges[:, 0] != edges[:, 1]].T
     return Network(tuple(map(str, range(order))), source, target, groups=groups)
+
+
+def random_edges(order, directed, seed):
+    """The edges of a tiny graph whose hidden blocks are each nearly full or nearly empty."""
+    rng = np.random.default_rng(seed)
+    group, chance = rng.integers(3, size=order), rng.choice([0.03, 0.97], (3, 3))
+    if seed % 2:
+        group, chance = np.arange(order) % 2, np.eye(2) if seed % 4 == 1 else 0.97 - np.eye(2)
+    pairs = (permutations if directed else combinations)(range(order), 2)
+    return [(i, j) for i, j in pairs if rng.random() < chance[group[i], group[j]]]
 
 
 def planted(sizes, degrees, seed, directed=False, tail=None):
