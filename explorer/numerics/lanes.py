@@ -1,0 +1,179 @@
+"""`Lanes`: 32 floats that a kernel computes on as if they were one.
+
+A quadrature grid is one such value, so it stays in vector registers and a formula over it reads
+as the formula. LLVM splits the vector to suit any processor. The elementary functions here take
+a plain float too, and unlike the C library's they are inlined. All of it works in kernels only.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTH = 32
+_DOUBLE, _BITS, _INDEX = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
+_VECTOR = ir.VectorType(_DOUBLE, WIDTH)
+_FUSE = ("contract",)
+_ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
+_EXP_LIMIT = 650.0  # beyond it exp saturates, which keeps subnormal numbers out of products
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__("lanes")
+
+
+_lanes = _Lanes()
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _like(value: Any, number: float, element: Any = _DOUBLE) -> Any:
+    """A constant with as many lanes as `value`."""
+    if isinstance(value.type, ir.VectorType):
+        return ir.Constant(ir.VectorType(element, WIDTH), [number] * WIDTH)
+    return ir.Constant(element, number)
+
+
+def _broadcast(builder: Any, value: Any) -> Any:
+    vector = builder.insert_element(ir.Constant(_VECTOR, None), value, _INDEX(0))
+    return builder.shuffle_vector(vector, vector, _like(vector, 0, _INDEX))
+
+
+def _elementwise(emit: Callable[..., Any], *arguments: Any) -> Any:
+    """The signature and code of a function that returns lanes if any argument is lanes."""
+    result = _lanes if _lanes in arguments else types.float64
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        operands = []
+        for kind, value in zip(signature.args, values, strict=True):
+            if kind != _lanes:
+                value = context.cast(builder, value, kind, types.float64)
+                value = _broadcast(builder, value) if result == _lanes else value
+            operands.append(value)
+        return emit(builder, *operands)
+
+    return result(*arguments), generate
+
+
+def _unary(emit: Callable[..., Any]) -> Any:
+    return intrinsic(lambda context, x: _elementwise(emit, x))
+
+
+def _binary(emit: Callable[..., Any]) -> Any:
+    return intrinsic(lambda context, x, y: _elementwise(emit, x, y))
+
+
+def _define_operator(instruction: str, *operators: Any) -> None:
+    apply = _binary(lambda builder, x, y: getattr(builder, instruction)(x, y, flags=_FUSE))
+    for symbol in operators:
+        overload(symbol, inline="always")(
+            lambda x, y: (lambda x, y: apply(x, y)) if _lanes in (x, y) else None
+        )
+
+
+_define_operator("fadd", operator.add, operator.iadd)
+_define_operator("fsub", operator.sub, operator.isub)
+_define_operator("fmul", operator.mul, operator.imul)
+_define_operator("fdiv", operator.truediv, operator.itruediv)
+
+
+def _larger(builder: Any, x: Any, y: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", x, y), x, y)
+
+
+def _polynomial(builder: Any, x: Any, coefficients: list[float]) -> Any:
+    """Estrin's scheme, whose terms do not wait for each other. The constant comes first."""
+    terms = [_like(x, c) for c in coefficients]
+    while len(terms) > 1:
+        odd = terms[-1:] if len(terms) % 2 else []
+        terms = [
+            builder.fadd(low, builder.fmul(high, x, flags=_FUSE), flags=_FUSE)
+            for low, high in zip(terms[::2], terms[1::2], strict=False)
+        ] + odd
+        x = builder.fmul(x, x)
+    return terms[0]
+
+
+def _exp_plus(builder: Any, x: Any, offset: float) -> Any:
+    """e^x + offset, as 2^k (e^r − 1) + (2^k + offset), so that e^x − 1 is exact near zero."""
+    top = _like(x, _EXP_LIMIT)
+    x = _larger(builder, _like(x, -_EXP_LIMIT), x)
+    x = builder.select(builder.fcmp_ordered("<", top, x), top, x)
+    shifted = _polynomial(builder, x, [_ROUNDER, 1 / math.log(2)])
+    whole = builder.fsub(shifted, _like(x, _ROUNDER))
+    rest = builder.fsub(x, builder.fmul(whole, _like(x, math.log(2)), flags=_FUSE), flags=_FUSE)
+    exponent = builder.bitcast(shifted, _like(x, 0, _BITS).type)
+    exponent = builder.shl(builder.add(exponent, _like(x, 1023, _BITS)), _like(x, 52, _BITS))
+    power = builder.bitcast(exponent, x.type)
+    series = _polynomial(builder, rest, [1 / math.factorial(k) for k in range(1, 11)])
+    small = builder.fmul(builder.fmul(power, rest), series, flags=_FUSE)
+    base = builder.fadd(power, _like(x, offset)) if offset else power
+    return builder.fadd(small, base, flags=_FUSE)
+
+
+def _log(builder: Any, x: Any) -> Any:
+    """k log 2 + 2 atanh((m − 1) / (m + 1)) for x = 2^k m. Zero gives −709, not an infinity."""
+    bits = builder.bitcast(x, _like(x, 0, _BITS).type)
+    root_half = _like(x, 0x3FE6A09E667F3BCD, _BITS)
+    whole = builder.ashr(builder.sub(bits, root_half), _like(x, 52, _BITS))
+    mantissa = builder.bitcast(builder.sub(bits, builder.shl(whole, _like(x, 52, _BITS))), x.type)
+    one = _like(x, 1.0)
+    ratio = builder.fdiv(builder.fsub(mantissa, one), builder.fadd(mantissa, one))
+    series = _polynomial(builder, builder.fmul(ratio, ratio), [2 / k for k in range(1, 17, 2)])
+    whole = builder.sitofp(builder.trunc(whole, _like(x, 0, _INDEX).type), x.type)
+    octaves = builder.fmul(whole, _like(x, math.log(2)))
+    return builder.fadd(builder.fmul(ratio, series, flags=_FUSE), octaves, flags=_FUSE)
+
+
+maximum = _binary(_larger)
+exp = _unary(lambda builder, x: _exp_plus(builder, x, 0.0))
+log = _unary(_log)
+# 1 − e^−x: the chance of at least one arrival when x are expected.
+saturate = _unary(
+    lambda builder, x: builder.fsub(_like(x, 0.0), _exp_plus(builder, builder.fneg(x), -1.0))
+)
+
+
+def _reduction(combine: Callable[..., Any]) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (vector,), width = values, WIDTH
+        while width := width // 2:
+            index = ir.VectorType(_INDEX, width)
+            halves = [ir.Constant(index, list(range(k, k + width))) for k in (0, width)]
+            vector = combine(builder, *(builder.shuffle_vector(vector, vector, h) for h in halves))
+        return builder.extract_element(vector, _INDEX(0))
+
+    return intrinsic(lambda context, x: (types.float64(_lanes), generate))
+
+
+add_up = _reduction(lambda builder, x, y: builder.fadd(x, y))
+largest = _reduction(_larger)
+
+
+@intrinsic
+def lane(context: Any, x: Any, index: Any) -> Any:
+    """One of the lanes."""
+    return types.float64(_lanes, types.intp), lambda c, builder, s, v: builder.extract_element(*v)
+
+
+@intrinsic
+def fill(context: Any, number: Any) -> Any:
+    """The same number in every lane."""
+    return _lanes(types.float64), lambda c, builder, s, values: _broadcast(builder, values[0])
+
+
+@intrinsic
+def load(context: Any, array: Any, row: Any) -> Any:
+    """A row of a contiguous float64 array with WIDTH columns."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        first = cgutils.gep(builder, data, builder.mul(values[1], values[1].type(WIDTH)))
+        return builder.load(builder.bitcast(first, _VECTOR.as_pointer()), align=8)
+
+    return _lanes(array, types.intp), generate
