@@ -146,6 +146,20 @@ def expose(
 
 
 @kernel
+def expose_pairs(exposures: Exposures, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The exposures of pairs that are sorted by target."""
+    nodes = len(exposures.total)
+    column, met, mark = np.empty((nodes, 2)), np.empty(nodes, np.int64), np.full(nodes, -1)
+    values = np.empty(len(source))
+    for k in range(len(source)):
+        if k == 0 or target[k] != target[k - 1]:
+            _correct(exposures, target[k], column, mark, met)
+        known = column if mark[source[k]] == target[k] else exposures.total
+        values[k] = max(known[source[k], 0], 0.0)
+    return values
+
+
+@kernel
 def interpolate(
     exposures: Exposures,
     data: Reduced,

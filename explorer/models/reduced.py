@@ -52,6 +52,14 @@ class Reduced(NamedTuple):
         """The cumulative work of a sweep over the targets, for sharing it among threads."""
         return self.entry_start[self.pair_start] + 3 * self.pair_start
 
+    def log_terms(self, events: np.ndarray | slice, totals: np.ndarray) -> np.ndarray:
+        """Those events' terms of the log-likelihood, given their totals z on the last axis."""
+        if self.form == LOGISTIC:
+            trials = self.count[events] + self.misses[events]
+            return self.count[events] * totals - trials * np.logaddexp(0, totals)
+        chance = -np.expm1(-totals) if self.form == STEP else totals
+        return self.count[events] * np.log(np.maximum(chance, 1e-300))
+
     def find(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
         """The candidate index of each pair, or −1."""
         nodes = len(self.at_risk)

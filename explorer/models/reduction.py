@@ -7,7 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.models.delays import Delays
-from explorer.models.exposure import Exposures, expose, interpolate, ladder, sum_exposures
+from explorer.models.exposure import (
+    Exposures,
+    expose,
+    expose_pairs,
+    interpolate,
+    ladder,
+    sum_exposures,
+)
 from explorer.models.reduced import Reduced, Units
 from explorer.models.timeline import Timeline
 from explorer.numerics.threads import each_span
@@ -63,6 +70,14 @@ class Reduction:
             return self
         delays = self.delays._replace(scale=float(scale))
         return self.weigh(self.data, self.delay, self.exposures.timeline, delays, self.units)
+
+    def exposure_of(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+        """The exposure of each of a list of pairs."""
+        order = np.argsort(target, kind="stable")
+        exposure = np.empty(len(order))
+        listed = source[order].astype(np.int64), target[order].astype(np.int64)
+        exposure[order] = expose_pairs(self.exposures, *listed)
+        return exposure
 
     def dense(
         self,

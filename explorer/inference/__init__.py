@@ -1,0 +1,20 @@
+"""Inference: methods, the loop that steps them, and their result."""
+
+from explorer.inference.columns import LAYERS
+from explorer.inference.method import Method, Progress
+from explorer.inference.methods import METHODS, obstacle
+from explorer.inference.posterior import Pairs, Posterior
+from explorer.inference.run import Run
+from explorer.inference.settings import Settings
+
+__all__ = [
+    "LAYERS",
+    "METHODS",
+    "Method",
+    "Pairs",
+    "Posterior",
+    "Progress",
+    "Run",
+    "Settings",
+    "obstacle",
+]

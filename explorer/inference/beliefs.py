@@ -1,0 +1,95 @@
+"""Belief propagation's arrays for one set of pairs, and the marginals that they stand for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.inference import bp_kernels
+from explorer.inference.bp_kernels import Beliefs, Messages, Tallies
+from explorer.inference.method import Marginals
+from explorer.inference.problem import Terms
+from explorer.numerics.threads import each_span
+from explorer.priors.slab import log_densities
+
+
+@dataclass(frozen=True, eq=False)
+class BeliefMarginals(Marginals):
+    log_ratio: np.ndarray  # of each candidate's likelihoods, slab against spike
+    state: Messages
+
+    def quantiles(self, terms: Terms, pairs: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        return self._distribution(terms, pairs, levels, inverse=True)
+
+    def cdf(self, terms: Terms, pairs: np.ndarray, strengths: np.ndarray) -> np.ndarray:
+        return self._distribution(terms, pairs, strengths, inverse=False)
+
+    def density(self, terms: Terms, pair: int, strengths: np.ndarray) -> np.ndarray:
+        # Normalised on the pair's own window, since the strengths may cover only a part of it.
+        window = np.linspace(self.state.low[pair], self.state.high[pair], 400)[1:] ** 2
+        points = np.concatenate([window, strengths])
+        logs = self.log_likelihood(terms, pair, points) + log_densities(terms.slab, pair, points)
+        heights = np.exp(logs - logs.max())
+        return heights[len(window) :] / np.trapezoid(heights[: len(window)], window)
+
+    def log_likelihood(self, terms: Terms, pair: int, strengths: np.ndarray) -> np.ndarray:
+        return bp_kernels.log_likelihood(terms, self.state, pair, strengths)
+
+    def _distribution(
+        self, terms: Terms, pairs: np.ndarray, points: np.ndarray, inverse: bool
+    ) -> np.ndarray:
+        pairs, points = np.array(pairs, np.int64), np.array(points, np.float64)
+        out = np.empty((len(pairs), len(points)))
+        each_span(
+            lambda a, b: bp_kernels.distribution(
+                terms, self.state, pairs[a:b], points, inverse, out[a:b]
+            ),
+            np.arange(len(pairs) + 1) * (3 + len(points)),
+        )
+        return out
+
+
+class Propagation:
+    """The mutable state of belief propagation."""
+
+    def __init__(self, terms: Terms, strength: np.ndarray | None = None) -> None:
+        """Start as if each candidate had the given strength, by default a rough guess."""
+        data = terms.data
+        pairs, targets = len(data.source), len(data.at_risk)
+        self.state = Messages(
+            np.empty(len(data.event)), np.empty(len(data.count)), np.zeros(pairs), np.zeros(pairs)
+        )
+        self.beliefs = Beliefs(*(np.zeros(pairs) for _ in Beliefs._fields))
+        self.tallies = Tallies(*(np.zeros(targets) for _ in Tallies._fields))
+        self.damping = np.zeros(targets)
+        self._parents = np.bincount(data.event, minlength=len(data.count))
+        self._cost = np.diff(data.cost)
+        if strength is None:
+            successes = 1.0 + np.diff(data.entry_start)
+            strength = 0.1 * successes / (data.exposure + successes / terms.slab.centre)
+        bp_kernels.seed_messages(terms, self.state, strength)
+
+    def sweep(self, terms: Terms, targets: np.ndarray | None = None) -> None:
+        """Update the candidates of some targets, by default of all."""
+        chosen = np.arange(len(self.damping)) if targets is None else targets
+        arrays = self.state, self.beliefs, self.tallies, self._parents, self.damping
+        each_span(
+            lambda a, b: bp_kernels.sweep(terms, *arrays, chosen[a:b]),
+            np.concatenate([[0], np.cumsum(self._cost[chosen])]),
+        )
+
+    def marginals(self, copy: bool = True) -> BeliefMarginals:
+        """Without `copy` they change with the next sweep."""
+        beliefs = self.beliefs
+        shown = beliefs.exists, beliefs.weight, beliefs.weight_sd, beliefs.log_ratio
+        exists, weight, weight_sd, log_ratio = (np.array(a, copy=copy) for a in shown)
+        state = Messages(*(np.array(array, copy=copy) for array in self.state))
+        return BeliefMarginals(exists, weight, weight_sd, log_ratio, state)
+
+
+def solve_unseen(terms: Terms) -> Propagation:
+    """The exact posterior of pairs that are in no event, which one sweep gives."""
+    unseen = Propagation(terms)
+    unseen.sweep(terms)
+    return unseen

@@ -1,0 +1,124 @@
+"""The outer loop: learn the prior's values, the background and the delay scale by EM."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from explorer.inference.bp_kernels import Beliefs, Tallies
+from explorer.inference.problem import Problem
+from explorer.models.reduced import STEP
+from explorer.priors.base import EdgeSums
+
+TOLERANCE = 0.002  # a relative change of a learned value that no longer matters
+_GROWTH, _MOST_STRIDE, _LONGEST_MOVE = 1.6, 30.0, 0.7
+_BACKGROUND_SHAPE = 1.0  # of the Gamma prior that draws each node's ε towards their mean
+_SCALE_SD = 1.5  # of the Normal prior on the log scale, around its first guess
+
+
+def edge_sums(problem: Problem, candidates: Beliefs, unseen: Beliefs) -> EdgeSums:
+    """Expectations over all pairs, from those of the candidates and of the rungs."""
+    parts = (candidates.exists, candidates), (problem.reduction.unseen * unseen.exists, unseen)
+    return EdgeSums(
+        pairs=len(problem.nodes) * (len(problem.nodes) - 1),
+        edges=sum(edges.sum() for edges, _ in parts),
+        strength=sum(_dot(edges, part.strength) for edges, part in parts),
+        log_weight=sum(_dot(edges, part.log_weight) for edges, part in parts),
+    )
+
+
+class Learner:
+    """Over-relaxed EM: a value that keeps moving the same way takes longer and longer strides.
+
+    Plain EM crawls here, since most pairs only repeat the prior back.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self._first_scale = problem.reduction.delays.scale
+        self._last: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+
+    def step(
+        self, problem: Problem, candidates: Beliefs, unseen: Beliefs, tallies: Tallies
+    ) -> Problem:
+        """The problem at better values; the same object once they have settled."""
+        values, background, reduction = problem.values, problem.background, problem.reduction
+        moved = 0.0
+        if problem.prior.learned():
+            sums = edge_sums(problem, candidates, unseen)
+            best = problem.prior.learn(values, sums, problem.units, len(problem.nodes))
+            shares = np.array([_is_share(problem, name) for name in best])
+            now = _unbound(np.array([values[name] for name in best]), shares)
+            move = self._stride("prior", _unbound(np.array(list(best.values())), shares) - now)
+            moved = np.abs(move).max()
+            proposed = np.where(shares, expit(now + move), np.exp(now + move)).tolist()
+            values = values | {
+                name: _within(problem, name, value)
+                for name, value in zip(best, proposed, strict=True)
+            }
+        if problem.learns_background and problem.data.at_risk.any():
+            move = self._stride("background", np.log(_background(problem, tallies) / background))
+            background = background * np.exp(move)
+            # Measured in the events that it explains, against their sampling noise.
+            events = tallies.unexplained
+            moved = max(moved, np.max(np.abs(move) * events / (events + 10)))
+        if problem.learns_scale:
+            step = self._scale_step(problem, candidates, unseen, tallies)
+            move = self._stride("scale", np.array([step]))
+            if abs(move[0]) > TOLERANCE:
+                reduction = reduction.rescaled(reduction.delays.scale * math.exp(move[0]))
+                moved = max(moved, abs(move[0]))
+        if moved <= TOLERANCE:
+            return problem
+        return replace(problem, values=values, background=background, reduction=reduction)
+
+    def _stride(self, name: str, step: np.ndarray) -> np.ndarray:
+        last, stride = self._last.get(name, (np.zeros_like(step), np.ones_like(step)))
+        stride = np.clip(np.where(step * last > 0, stride * _GROWTH, stride / 3), 1, _MOST_STRIDE)
+        self._last[name] = step, stride
+        longest = np.maximum(np.abs(step), _LONGEST_MOVE)
+        return np.clip(step * stride, -longest, longest)
+
+    def _scale_step(
+        self, problem: Problem, candidates: Beliefs, unseen: Beliefs, tallies: Tallies
+    ) -> float:
+        """Newton's step for the log scale, as if it were known who caused each event."""
+        reduction = problem.reduction
+        score = (
+            tallies.scale_score.sum()
+            - _dot(candidates.exists * candidates.strength, reduction.exposure_slope)
+            - _dot(unseen.exists * unseen.strength, reduction.unseen_slope)
+            - math.log(reduction.delays.scale / self._first_scale) / _SCALE_SD**2
+        )
+        information = tallies.transmissions.sum() * reduction.delays.shape**2 + _SCALE_SD**-2
+        return float(np.clip(score / information, -_LONGEST_MOVE, _LONGEST_MOVE))
+
+
+def _background(problem: Problem, tallies: Tallies) -> np.ndarray:
+    """Each node's rate of unexplained events, drawn towards the rate of all nodes."""
+    data, events = problem.data, tallies.unexplained
+    at_risk = data.at_risk
+    if data.form == STEP:  # a step in which the node activated was at risk for a part of it
+        happened = np.bincount(data.event_target, data.count, len(at_risk))
+        at_risk = at_risk + happened - events / 2
+    pooled = (events.sum() + 1) / at_risk.sum()
+    return (events + _BACKGROUND_SHAPE) / (at_risk + _BACKGROUND_SHAPE / pooled)
+
+
+def _is_share(problem: Problem, name: str) -> bool:
+    """Whether a value lies between 0 and 1, and so moves on the logit scale, not the log."""
+    return name == "density" or (name == "mean" and problem.units.bounded)
+
+
+def _unbound(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    return np.where(shares, logit(values * shares), np.log(values))
+
+
+def _within(problem: Problem, name: str, value: float) -> float:
+    low, high = problem.prior.param[name].bounds
+    return min(max(value, low), 0.99 if _is_share(problem, name) else high)
+
+
+def _dot(left: np.ndarray, right: np.ndarray) -> float:
+    """Not through BLAS, whose threads would make the rounding depend on the core count."""
+    return float(np.einsum("i,i", left, right))
