@@ -1,0 +1,1 @@
+"""The Explore screen: a card a file."""

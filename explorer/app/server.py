@@ -1,0 +1,97 @@
+"""The two ways in: a server, and a viewable for notebooks."""
+
+from __future__ import annotations
+
+import errno
+import socket
+import webbrowser
+from threading import Thread
+from typing import TYPE_CHECKING, Any
+
+from explorer.errors import InputError
+
+if TYPE_CHECKING:
+    from explorer.data import Dataset
+    from explorer.inference import Settings
+
+_EVERYWHERE = ("0.0.0.0", "")
+_LOOPBACK = ("127.0.0.1", "localhost")
+_CHECK_MS = 3_000
+_UNCONNECTED_MS = 20_000
+
+
+def build(dataset: Dataset | None = None, settings: Settings | None = None) -> Any:
+    """The app as a Panel viewable. With no data set, it opens on the karate club."""
+    from explorer.app.shell import open_session
+
+    return open_session(dataset, settings).page
+
+
+def serve(
+    dataset: Dataset | None = None,
+    settings: Settings | None = None,
+    port: int = 5006,
+    address: str = "127.0.0.1",
+    show: bool = True,
+) -> None:
+    """Serve the app until interrupted, and print its link.
+
+    Parameters
+    ----------
+    port
+        0 takes any free port.
+    address
+        Where to listen. `0.0.0.0` opens the app to everyone who can reach this computer.
+    show
+        Whether to open a browser.
+    """
+    from panel.io.server import get_server
+
+    from explorer.app import registry, shell  # noqa: F401  # so that no visitor waits for imports
+
+    port = _claim(address, port)
+    others = network_hosts(address)
+    server = get_server(
+        {"/": lambda: build(dataset, settings)},
+        port=port,
+        address=address,
+        websocket_origin=[f"{host}:{port}" for host in (*_LOOPBACK, *others)],
+        title="Cascade Explorer",
+        verbose=False,
+        check_unused_sessions_milliseconds=_CHECK_MS,
+        unused_session_lifetime_milliseconds=_UNCONNECTED_MS,
+    )
+    server.start()
+    own = f"http://{'127.0.0.1' if address in _EVERYWHERE else address}:{port}/"
+    print(f"Cascade Explorer is at {own}  (Ctrl+C stops it)", flush=True)
+    if address in _EVERYWHERE:
+        links = " or ".join(f"http://{host}:{port}/" for host in others)
+        print(f"Anyone on this network can open it at {links}", flush=True)
+    if show:
+        Thread(target=webbrowser.open, args=[own], daemon=True).start()
+    try:
+        server.io_loop.start()
+    except KeyboardInterrupt:
+        server.stop()
+
+
+def network_hosts(address: str) -> list[str]:
+    """The names under which other computers reach a server that listens on `address`."""
+    if address not in _EVERYWHERE:
+        return [] if address in _LOOPBACK else [address.lower()]
+    import psutil
+
+    cards = [entry for card in psutil.net_if_addrs().values() for entry in card]
+    numbers = [entry.address for entry in cards if entry.family == socket.AF_INET]
+    return [*(n for n in numbers if not n.startswith("127.")), socket.gethostname().lower()]
+
+
+def _claim(address: str, port: int) -> int:
+    """The port to listen on. The websocket's allowed origins need its number in advance."""
+    try:
+        with socket.create_server((address, port)) as probe:
+            return probe.getsockname()[1]
+    except (OSError, OverflowError) as error:
+        taken = getattr(error, "errno", None) == errno.EADDRINUSE
+        cause = "another program is using it. Choose another with --port" if taken else error
+        raise InputError(f"Cannot listen on {address}, port {port}: {cause}.") from None

@@ -1,0 +1,113 @@
+"""The page: header, sidebar and tabs around one session."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+from panel.util import edit_readonly
+
+from explorer.app import registry
+from explorer.app.header import transport
+from explorer.app.session import Session
+from explorer.app.style import GAP, PAGE_SX, THEME_CONFIG, row, stack
+from explorer.app.text import Text
+from explorer.data import Dataset, load_demo
+from explorer.files import ASSETS
+from explorer.inference import Settings
+from explorer.plots.theme import DARK, LIGHT
+
+OPENING_DEMO = "karate"
+
+
+def open_session(dataset: Dataset | None = None, settings: Settings | None = None) -> Session:
+    """A running session, with its page in `session.page`."""
+    session = Session(settings)
+    if dataset is not None:
+        session.load(dataset)
+    else:
+        session.loading.start(
+            lambda _: load_demo(OPENING_DEMO), lambda demo: session.load(demo, stream=True)
+        )
+    session.page = _page(session)
+    if getattr(pn.state.curdoc, "session_context", None) is not None:
+        pn.state.on_session_destroyed(lambda _: session.close())
+    session.frames.start()
+    return session
+
+
+def _page(session: Session) -> pmui.Page:
+    dark = pn.config.theme == "dark"
+    session.theme = DARK if dark else LIGHT
+    actions = [registry.make(entry, session) for entry in registry.ACTIONS]
+    page = pmui.Page(
+        title="Cascade Explorer",
+        logo=ASSETS / "logo.svg",
+        favicon=ASSETS / "logo.svg",
+        site_url="",
+        header=[row(transport(session), *actions, session.notice, session.frames.beat, gap=4)],
+        sidebar=[_sidebar(session)],
+        main=[_tabs(session)],
+        sidebar_width=292,
+        sidebar_resizable=False,
+        busy_indicator=None,
+        dark_theme=dark,
+        theme_config=THEME_CONFIG,
+        sx=PAGE_SX,
+        min_height=640,
+        sizing_mode="stretch_both",
+    )
+    # The Page follows a flag that all visitors share, and would be redrawn on anyone's click.
+    with edit_readonly(page):
+        page.busy = False
+
+    def follow_theme(event: Any) -> None:
+        session.theme = DARK if event.new else LIGHT
+
+    page.param.watch(follow_theme, "dark_theme")
+    return page
+
+
+def _sidebar(session: Session) -> pn.Column:
+    sections = []
+    for place, (title, entries) in enumerate(registry.SIDEBAR.items(), start=1):
+        parts = [registry.make(entry, session) for entry in entries]
+        styles = {"padding": "11px 16px 12px"}
+        if place > 1:
+            styles["border-top"] = "1px solid var(--mui-palette-divider)"
+        sections.append(stack(Text(f"{place} · {title}", "heading"), *parts, gap=7, styles=styles))
+    return stack(*sections, gap=0)
+
+
+def _tabs(session: Session) -> pn.Column:
+    titles = list(registry.TABS)
+    sx = {"minHeight": 38, "& .MuiTab-root": {"minHeight": 38, "py": 0, "fontSize": "0.9rem"}}
+    menu = pmui.TabMenu(
+        items=titles, active=0, variant="scrollable", sizing_mode="stretch_width", margin=0, sx=sx
+    )
+    shrinks = {"min-height": "0"}
+    pages = stack(sizing_mode="stretch_both", styles=shrinks)
+    built: dict[str, pn.Column] = {}
+
+    def bring_forward(*_: object) -> None:
+        if session.tab not in built:
+            session.building = session.tab
+            try:
+                screen = registry.make(registry.TABS[session.tab], session)
+            finally:
+                session.building = None
+            styles = {**shrinks, "overflow": "hidden auto", "padding-top": "8px"}
+            built[session.tab] = stack(screen, sizing_mode="stretch_both", styles=styles)
+        with pn.io.hold():
+            for title, screen in built.items():
+                screen.visible = title == session.tab
+            pages.objects = list(built.values())
+            menu.active = titles.index(session.tab)
+        session.frames.wake()
+
+    menu.param.watch(lambda event: setattr(session, "tab", titles[event.new]), "active")
+    session.param.watch(bring_forward, "tab")
+    bring_forward()
+    styles = {**shrinks, "padding": f"0 {GAP + 2}px {GAP + 2}px"}
+    return stack(menu, pages, gap=0, sizing_mode="stretch_both", styles=styles)

@@ -1,0 +1,1 @@
+"""The sidebar: a section a file."""

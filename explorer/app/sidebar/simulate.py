@@ -1,0 +1,149 @@
+"""Cascades simulated on a generated, a classic or an uploaded network."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+import param
+
+from explorer.app.session import Session
+from explorer.app.sidebar.upload import file_button
+from explorer.app.style import folded, row, stack
+from explorer.app.text import Text, counted
+from explorer.app.widgets import FIELD, Control, Form, choice
+from explorer.data import NETWORKS, Dataset, Network, Upload, generate_network, read_network
+from explorer.errors import InputError
+from explorer.models import MODELS, simulate, usual_weights
+from explorer.options import Options
+
+UPLOADED = "uploaded"
+_SHAPE = ("size", "degree", "groups")
+_STREAMED_NODES = 300
+
+
+class Simulation(Options):
+    """A recipe for a data set."""
+
+    section = "simulation"
+    key = "chosen"
+
+    network = param.Selector(default="communities", objects=[*NETWORKS, UPLOADED])
+    model = param.Selector(objects=list(MODELS))
+    size = param.Integer(
+        60, bounds=(2, 20_000), softbounds=(10, 10_000), label="Nodes", doc="The network's size."
+    )
+    degree = param.Number(
+        4, bounds=(0.5, 20), step=0.5, label="Links a node", doc="The mean number of edges out."
+    )
+    groups = param.Integer(4, bounds=(2, 12), label="Groups", doc="The planted communities.")
+    count = param.Integer(
+        300,
+        bounds=(1, 1_000_000),
+        softbounds=(10, 100_000),
+        label="Cascades",
+        doc="How many to simulate, each from one random node.",
+    )
+    low = param.Number(0.1, bounds=(0, 100), label="Weights from", doc="The lightest weight.")
+    high = param.Number(0.5, bounds=(0, 100), label="to", doc="The heaviest weight.")
+    seed = param.Integer(
+        0, bounds=(0, 2**32), label="Seed", doc="The same seed gives the same network and cascades."
+    )
+
+    def dataset(self, uploaded: Network | None = None, title: str = "") -> Dataset:
+        """Simulate. An uploaded network keeps its own weights, if it has them."""
+        if self.network != UPLOADED:
+            title = NETWORKS[self.network].title
+            network = generate_network(self.network, self.size, self.degree, self.groups, self.seed)
+        elif uploaded is None:
+            raise InputError("Open an edge list first, or choose another network.")
+        else:
+            network = uploaded
+        if self.network != UPLOADED or network.weight is None:
+            network = network.with_weights(self.low, self.high, self.seed)
+        cascades = simulate(network, self.count, self.model, self.seed)
+        description = (
+            f"{counted(len(cascades), 'simulated cascade')} ({MODELS[self.model].title.lower()}) "
+            f"on {counted(len(network.nodes), 'node')} and {counted(len(network.source), 'edge')}."
+        )
+        return Dataset(f"{title}, simulated", cascades, network, description=description)
+
+
+class SimulateForm:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.recipe = Simulation()
+        self._uploaded: tuple[Network, str] | tuple[()] = ()
+        kinds = choice("Network", NETWORKS, "The hidden network that carries the cascades.")
+        kinds.options = {**kinds.options, "Your own edge list": UPLOADED}
+        models = choice(
+            "Spreads by", MODELS, "The model to simulate under; you may infer under another."
+        )
+        self._form = Form({name: Simulation.param[name] for name in (*_SHAPE, "count")}, self._edit)
+        controls = self._form.controls
+        for name, select in (("network", kinds), ("model", models)):
+            controls[name] = Control(select, partial(self._edit, name))
+        fields = Form(
+            {name: Simulation.param[name] for name in ("low", "high", "seed")},
+            self._edit,
+            typed=True,
+        )
+        controls |= fields.controls
+        self._note = Text("", "note")
+        self._open = file_button(
+            "Open an edge list",
+            "source, target and perhaps weight.",
+            self._receive,
+            variant="outlined",
+        )
+        go = pmui.Button(label="Simulate and fit", icon="casino", **FIELD)
+        go.on_click(lambda _: self.start())
+        weights = row(controls["low"].view, controls["high"].view, gap=8)
+        rare = folded("Model, weights and seed", models, weights, controls["seed"].view)
+        self.view = stack(kinds, self._note, self._open, *self._form.common, rare, go, gap=5)
+        self._show()
+
+    def start(self) -> None:
+        recipe, uploaded, session = self.recipe, self._uploaded, self._session
+        session.loading.start(
+            lambda _: recipe.dataset(*uploaded),
+            lambda made: session.load(made, stream=len(made.cascades.nodes) <= _STREAMED_NODES),
+        )
+
+    def _edit(self, name: str, value: Any) -> None:
+        values = {name: value}
+        if name == "model" and usual_weights(value) != usual_weights(self.recipe.model):
+            values["low"], values["high"] = usual_weights(value)
+        try:
+            self.recipe = self.recipe.changed(**values)
+        except InputError as error:
+            self._session.tell(str(error), "error")
+        self._show()
+
+    def _receive(self, upload: Upload) -> None:
+        def keep(network: Network) -> None:
+            self._uploaded = network, upload.name
+            self._show()
+
+        self._session.loading.start(lambda _: read_network(upload), keep)
+
+    def _show(self) -> None:
+        kind = NETWORKS.get(self.recipe.network)
+        self._form.show(self.recipe)
+        self._open.visible = kind is None
+        for name in _SHAPE:
+            self._form.controls[name].view.visible = kind is not None and name in kind.uses
+        if kind is not None:
+            self._note.text = kind.help
+        elif self._uploaded:
+            network, name = self._uploaded
+            own = "" if network.weight is None else " with their own weights"
+            self._note.text = f"{name}: {counted(len(network.source), 'edge')}{own}."
+        else:
+            self._note.text = "No file yet."
+
+
+def simulate_form(session: Session) -> pn.Column:
+    return SimulateForm(session).view

@@ -1,0 +1,65 @@
+"""Text on the page.
+
+Markdown, HTML and Alert panes run scripts that hide in a node's name, and every change to one
+lays the whole page out again. These components only ever set `textContent`.
+"""
+
+from typing import Any
+
+import param
+from panel.custom import JSComponent
+
+from explorer.files import ASSETS
+from explorer.inference.method import counted
+
+__all__ = ["Facts", "Notice", "Text", "counted", "number"]
+
+_STYLE = (ASSETS / "app" / "text.css").read_text(encoding="utf-8")
+
+
+class Text(JSComponent):
+    """Plain text, safe for users' words and cheap enough to change in every frame."""
+
+    text = param.String()
+    kind = param.String(
+        default="body",
+        doc="""Classes from assets/app/text.css, separated by spaces: body, title, heading, note,
+        line (never wraps), status, good, warn, bad, busy.""",
+    )
+
+    _esm = (ASSETS / "app" / "text.js").read_text(encoding="utf-8")
+    _stylesheets = [_STYLE]  # noqa: RUF012
+
+    def __init__(self, text: str = "", kind: str = "body", **params: Any) -> None:
+        if "width" not in params:
+            params.setdefault("sizing_mode", "stretch_width")
+        super().__init__(text=text, kind=kind, **{"margin": 0, **params})
+
+
+class Facts(JSComponent):
+    """A row of labelled figures, as (label, value) pairs of plain text."""
+
+    items = param.List()
+
+    _esm = (ASSETS / "app" / "facts.js").read_text(encoding="utf-8")
+    _stylesheets = [_STYLE]  # noqa: RUF012
+
+    def __init__(self, items: list[tuple[str, str]] | None = None, **params: Any) -> None:
+        super().__init__(
+            items=items or [], **{"margin": 0, "sizing_mode": "stretch_width", **params}
+        )
+
+
+class Notice(JSComponent):
+    """A message that floats over the page. An error stays until it is dismissed."""
+
+    message = param.Dict(default={}, doc="Its text, its kind, and a serial number.")
+
+    _esm = (ASSETS / "app" / "notice.js").read_text(encoding="utf-8")
+    _stylesheets = [_STYLE]  # noqa: RUF012
+
+
+def number(value: float) -> str:
+    """Three significant digits, without an exponent in the everyday range."""
+    digits = f"{abs(value):,.0f}" if 999.5 <= abs(value) < 1e9 else f"{abs(value):.3g}"
+    return "−" * bool(value < 0) + digits
