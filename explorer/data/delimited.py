@@ -78,7 +78,8 @@ def _split_plain(name: str, text: str, separator: str, skipped: int) -> Split:
 def _split_quoted(name: str, text: str, separator: str, skipped: int) -> Split:
     limits.CELLS.check(text.count(separator), name)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    pieces, widths, ends = [pa.array([], pa.large_string())], [], [0]
+    pieces, ends = [pa.array([], pa.large_string())], [0]
+    widths: list[int] = []
     try:
         while True:  # in batches, since Python's strings take ten times the room of Arrow's
             batch = []

@@ -1,7 +1,6 @@
 """Networks from edge lists and adjacency matrices, and tables of prior knowledge about pairs."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,15 @@ from explorer.data import limits, vocabulary
 from explorer.data.delimited import read_delimited
 from explorer.data.demos import demo_name, load_demo
 from explorer.data.graphs import read_graph
+from explorer.data.headers import headed
 from explorer.data.lines import node_section
+from explorer.data.matrices import read_matrix
 from explorer.data.network import Network
 from explorer.data.numerals import numbers_in
 from explorer.data.opening import choose_table, open_source, open_table
 from explorer.data.options import ReadOptions
 from explorer.data.source import parsing
+from explorer.data.spelling import unify
 from explorer.data.table import Table, quoted
 from explorer.errors import InputError
 
@@ -34,7 +36,7 @@ def read_network(source: Any, *, undirected: bool = False, **options: Any) -> Ne
     undirected
         List each edge both ways. A graph that says it is undirected always is.
     **options
-        Of `ReadOptions`, `sheet`, `decimal` and `encoding` apply.
+        Of `ReadOptions`, `sheet`, `decimal`, `spelling` and `encoding` apply.
     """
     settings = ReadOptions.of(options)
     if (demo := demo_name(source)) is not None:
@@ -74,9 +76,9 @@ def _read(name: str, content: str | dict[str, Table], options: ReadOptions) -> N
         # NetworkX ends each line of an edge list with a dictionary.
         content = re.sub(r"(?m) \{(?:'weight': ([-+.\de]+))?[^{}\n]*\}$", r" \1", content)
     table = choose_table(name, content, _ENDS, options.sheet)
-    if (network := _matrix(table, options)) is not None:
+    if (network := read_matrix(table, options)) is not None:
         return network
-    return _edge_list(_with_pairs(table.headed(_ENDS)), options)
+    return _edge_list(_with_pairs(headed(table, _ENDS)), options)
 
 
 def _netinf(name: str, text: str, options: ReadOptions) -> Network | None:
@@ -92,53 +94,11 @@ def _netinf(name: str, text: str, options: ReadOptions) -> Network | None:
     return Network.from_codes(nodes, network.source, network.target, network.weight)
 
 
-def _matrix(table: Table, options: ReadOptions) -> Network | None:
-    """The network, if the table is a square of numbers, with or without names along its sides."""
-    if len(table) > table.width + 40:
-        return None
-    if not table.header:
-        table = table.rows((table.cells != 0).sum(1) > 1)  # without titles
-        table = replace(table, cells=table.cells[:, table.cells.any(0)])
-    size, numeric = len(table), table.time_like | table.missing
-    if size < 2:
-        return None
-    if not table.header and size == table.width and numeric[table.cells].all():
-        values = numbers_in(table, slice(None), options.decimal)
-        labelled = table.cells[0, 0] == 0 and set(table.cells[0]) == set(table.cells[:, 0])
-        if not labelled and (size > 3 or not np.nan_to_num(values.diagonal()).any()):
-            return _from_square(table, [str(k) for k in range(size)], np.arange(size), values)
-    if not table.header:
-        table = table.first_row_as_header()
-    size, header = len(table), list(table.header)
-    if table.width == size and numeric[table.cells].all() and len(set(header)) == size:
-        values = numbers_in(table, slice(None), options.decimal)
-        if vocabulary.roles_named(header, _ENDS) < 2 or not values.diagonal().any():
-            return _from_square(table, header, np.arange(size), values)
-    if table.width == size + 1:
-        rows = table.text(table.cells[:, 0])
-        across = header[:-1] if header[-1] == "" else header[1:]  # R's header is one cell short
-        if len(set(rows)) == size and set(rows) == set(across):
-            values = numbers_in(table, slice(1, None), options.decimal)
-            return _from_square(table, rows, pd.Index(rows).get_indexer(across), values)
-    return None
-
-
-def _from_square(table: Table, nodes: list[str], across: np.ndarray, values: np.ndarray) -> Network:
-    if (values < 0).any():
-        table.fail(np.argwhere(values < 0)[0, 0], "a weight is negative.")
-    source, column = np.nonzero(values > 0)
-    limits.EDGES.check(len(source), table.name)
-    weight = values[source, column]
-    return Network.from_codes(
-        nodes, source, across[column], None if (weight == 1).all() else weight
-    )
-
-
 def _with_pairs(table: Table) -> Table:
     """The table, once it is settled whether a first row of words is a header or an edge."""
-    if table.width < 2:
-        raise InputError(f"{table.name} needs two columns, for the source and the target.")
     header = table.header
+    if table.width - any(name.casefold() == "weight" for name in header) < 2:
+        raise InputError(f"{table.name} needs two columns, for the source and the target.")
     if not header or not table.separator or table.time_columns().any():
         return table
     if set(header[:2]) & set(table.text(np.unique(table.cells[:, :2]))):
@@ -166,6 +126,10 @@ def _edge_list(table: Table, options: ReadOptions) -> Network:
     limits.EDGES.check(len(table), table.name)
     ends = _ends(table)
     nodes, pairs = table.names(ends, "node")
+    # Each end's partner is the node at the other end, together with the side that it is on.
+    partners = (2 * pairs[:, ::-1] + [0, 1]).ravel()
+    nodes, codes, _ = unify(table.name, nodes, pairs.ravel(), partners, options.spelling)
+    pairs = codes.reshape(-1, 2)
     column = vocabulary.first(table.header, "weight", ends)
     if table.width == 3 and set(table.header) <= set("012") and table.time_columns()[2]:
         column = 2

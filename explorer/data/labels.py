@@ -14,4 +14,12 @@ def _natural_key(name: str) -> tuple[list[str | tuple[int, str]], str]:
 
 def natural_order(names: Iterable[str]) -> tuple[str, ...]:
     """The distinct names, sorted as people would: `n2` before `n10`."""
-    return tuple(sorted(set(names), key=_natural_key))
+    distinct = set(names)
+    joined = "".join(distinct)
+    if (
+        joined.isascii()
+        and joined.isdecimal()
+        and 0 < min(map(len, distinct)) <= max(map(len, distinct)) < 100
+    ):
+        return tuple(sorted(sorted(distinct), key=int))  # the same order, ten times as fast
+    return tuple(sorted(distinct, key=_natural_key))

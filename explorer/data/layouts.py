@@ -49,7 +49,9 @@ def is_wide(table: Table, options: ReadOptions) -> bool:
     header = table.header
     named = vocabulary.roles_named(header, vocabulary.EVENT_ROLES)
     time = vocabulary.first(header, "time")
-    plainly_timed = time is not None and (vocabulary.rank(header[time], "time") or 0) < 10
+    plainly_timed = (
+        time is not None and (vocabulary.rank(header[time], "time") or 0) < vocabulary.PARTIAL
+    )
     if (named == 3 and table.width <= 6) or (plainly_timed and named > 1 and table.width <= 30):
         return False
     timed = table.time_columns()
@@ -61,7 +63,7 @@ def is_wide(table: Table, options: ReadOptions) -> bool:
 def _label_column(table: Table, timed: np.ndarray) -> int:
     header = table.header
     texts = np.flatnonzero(~timed).tolist()
-    for k in (*texts, 0, table.width - 1) if header else ():
+    for k in (*texts, 0, 1, table.width - 1) if len(header) > 1 else ():
         ranks = (vocabulary.rank(header[k], role) for role in ("node", "cascade"))
         if any(r is not None and (r < vocabulary.PARTIAL or k in texts) for r in ranks):
             return k
@@ -148,8 +150,13 @@ def _long_roles(table: Table, options: ReadOptions) -> dict[str, int]:
                 roles[role] = tied.pop(role)[0]
     for role, candidates in tied.items():
         left = [k for k in range(table.width) if k not in roles.values()]
+        candidates = [k for k in candidates if k in left]
         likely = candidates or [k for k in left if timed[k] or role != "time"]
-        if len(likely) != 1:
+        # A column whose name suggests another role is not taken just because it is left.
+        other = not candidates and vocabulary.roles_named(
+            [table.columns[k] for k in likely], vocabulary.EVENT_ROLES
+        )
+        if len(likely) != 1 or other:
             choices = [table.columns[k] for k in sorted(left, key=lambda k: k not in likely)]
             raise Ambiguous(f"{role}_column", f"{table.name}: {_QUESTIONS[role]}", choices)
         roles[role] = likely[0]

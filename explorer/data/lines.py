@@ -47,7 +47,7 @@ def _casflow(line: str) -> Line:
 # How to split a line, what one looks like, and a mark that a mere table's first line would lack.
 FORMATS: dict[str, tuple[Callable[[str], Line], str, str]] = {
     "casflow": (_casflow, "id⇥root⇥start⇥count⇥root:0 root/user:delay", r"\t"),
-    "netinf": (_netinf, "cascade;node,time,node,time", r"^[^,;]+;[^;]*,[^;]*,[^;]*$"),
+    "netinf": (_netinf, "cascade;node,time,node,time", r"^[^,;]+;[^;,]*,[^;,]*,"),
     "forest": (_forest, "node,time node,time", r"\d\s+\S+,"),
     "lines": (_lines, "node time,node time,", r"\d,"),
 }
@@ -88,7 +88,8 @@ def detect(text: str) -> str | None:
         return "netinf"
     for name, (split, _, mark) in FORMATS.items():
         fitting = [line for line in head if _fits(split, line)]
-        if 2 * len(fitting) > len(head) and any(re.search(mark, line[:500]) for line in fitting):
+        most = 2 * len(fitting) > len(head) and fitting[0] == head[0]  # a header would not fit
+        if most and any(re.search(mark, line[:500]) for line in fitting):
             return name
     return None
 

@@ -11,6 +11,7 @@ import numpy as np
 from explorer.data import vocabulary
 from explorer.data.cascades import positions
 from explorer.data.labels import natural_order
+from explorer.errors import InputError
 
 _ROLES = ("node", "id", "label", "group", "x", "y")
 
@@ -61,9 +62,12 @@ def read_nodes(source: Any, **options: Any) -> NodeTable:
     The columns are `node` (or else the first) and any of `label`, `group`, `x` and `y`, under
     their usual names. Of `ReadOptions`, `node_column`, `sheet`, `decimal` and `encoding` apply.
     """
+    import pandas as pd
+
     from explorer.data.numerals import numbers_in
     from explorer.data.opening import open_table
     from explorer.data.options import ReadOptions
+    from explorer.data.spelling import unify
     from explorer.data.table import quoted
 
     if isinstance(source, NodeTable):
@@ -71,7 +75,10 @@ def read_nodes(source: Any, **options: Any) -> NodeTable:
     settings = ReadOptions.of(options)
     table = open_table(source, _ROLES, settings.sheet, settings.encoding)
     if table.header and not vocabulary.roles_named(table.header, _ROLES):
-        table = table.header_as_first_row() if table.width == 1 else table
+        if table.width == 1:
+            table = table.header_as_first_row()
+        elif not settings.node_column:
+            raise InputError(f"{table.name} needs a header, such as node,label,group,x,y.")
     header = table.header
     if settings.node_column:
         key = table.find(settings.node_column, "node_column")
@@ -89,7 +96,11 @@ def read_nodes(source: Any, **options: Any) -> NodeTable:
     coordinates = None
     if x is not None and y is not None:
         coordinates = numbers_in(table, [x, y], settings.decimal)
-    labels, groups = (
-        None if k is None else tuple(table.text(table.cells[:, k])) for k in (label, group)
-    )
+    labels = None if label is None else tuple(table.text(table.cells[:, label]))
+    groups = None
+    if group is not None:
+        cells = table.cells[:, group]
+        codes, distinct = pd.factorize(cells)
+        spelled, codes, _ = unify(table.name, table.text(distinct), codes, codes, "merge")
+        groups = tuple(spelled[code] for code in codes)
     return NodeTable(tuple(nodes), labels, groups, coordinates).on(natural_order(nodes))

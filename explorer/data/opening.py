@@ -1,6 +1,6 @@
 """From any source to its tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -8,11 +8,23 @@ import pandas as pd
 
 from explorer.data import vocabulary
 from explorer.data.delimited import read_delimited
-from explorer.data.frames import from_frame, read_typed
+from explorer.data.frames import from_frame, read_parquet, read_r
+from explorer.data.headers import headed
 from explorer.data.options import Ambiguous
-from explorer.data.source import decode, load
+from explorer.data.source import ZIP, decode, load, parsing
 from explorer.data.table import Table, quoted
+from explorer.data.workbooks import read_workbook
 from explorer.errors import InputError
+
+# Files are told apart by their first bytes, never by their names.
+_BINARY = {
+    "Parquet": ((b"PAR1",), read_parquet),
+    "a workbook": ((ZIP, b"\xd0\xcf\x11\xe0"), read_workbook),
+    "R data": (
+        (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"RDB2\n", b"RDB3\n", b"X\n\0\0\0"),
+        read_r,
+    ),
+}
 
 
 def open_source(source: Any, encoding: str = "") -> tuple[str, str | dict[str, Table]]:
@@ -20,8 +32,11 @@ def open_source(source: Any, encoding: str = "") -> tuple[str, str | dict[str, T
     if isinstance(source, pd.DataFrame):
         return "The DataFrame", {"": from_frame("The DataFrame", source)}
     file = load(source)
-    tables = read_typed(file)
-    return file.name, decode(file, encoding) if tables is None else tables
+    for kind, (magic, read) in _BINARY.items():
+        if file.content.startswith(magic):
+            with parsing(file.name, kind):
+                return file.name, read(file)
+    return file.name, decode(file, encoding)
 
 
 def choose_table(
@@ -36,28 +51,25 @@ def choose_table(
         raise Ambiguous("sheet", f"{name} has no table {quoted(sheet)}.", tables)
     if not tables:
         raise InputError(f"{name} holds no table.")
-    fitting = list(tables.values())
-    if len(fitting) > 1:
-        fitting = having(
-            tables, roles, lambda t: vocabulary.roles_named(t.header, roles) == len(roles)
-        )
-    if len(fitting) != 1:
+    titles = list(tables)
+    if len(titles) > 1:
+        found = usable(tables, roles)
+        named = [t for t in found if vocabulary.roles_named(found[t].header, roles) == len(roles)]
+        titles = named or list(found)
+    if len(titles) != 1:
         raise Ambiguous("sheet", f"{name} holds several tables. Which one is to be read?", tables)
-    return fitting[0]
+    return tables[titles[0]]
 
 
-def having(
-    tables: dict[str, Table], roles: Sequence[str], test: Callable[[Table], bool]
-) -> list[Table]:
-    """The tables that pass a test once their headers are found; a sheet of notes has none."""
-    found = []
-    for table in tables.values():
+def usable(tables: dict[str, Table], roles: Sequence[str]) -> dict[str, Table]:
+    """The tables that have rows and columns, unlike a sheet of notes, with their headers found."""
+    found = {}
+    for title, table in tables.items():
         with suppress(InputError):
-            if test(headed := table.headed(roles)):
-                found.append(headed)
-    return found
+            found[title] = headed(table, roles)
+    return {title: table for title, table in found.items() if table.width > 1}
 
 
 def open_table(source: Any, roles: Sequence[str], sheet: str = "", encoding: str = "") -> Table:
     """The table in a source, with its header found."""
-    return choose_table(*open_source(source, encoding), roles, sheet).headed(roles)
+    return headed(choose_table(*open_source(source, encoding), roles, sheet), roles)

@@ -13,8 +13,9 @@ from explorer.data import choosing, layouts, limits, lines
 from explorer.data.cascades import Cascades, positions
 from explorer.data.clock import Clock
 from explorer.data.demos import demo_name, demo_source
+from explorer.data.headers import headed
 from explorer.data.nodes import NodeTable, read_nodes
-from explorer.data.opening import choose_table, having, open_source, open_table
+from explorer.data.opening import choose_table, open_source, open_table, usable
 from explorer.data.options import ReadOptions
 from explorer.data.spelling import unify
 from explorer.data.table import Table
@@ -118,7 +119,7 @@ def _read(source: Any, options: ReadOptions) -> tuple[Reading, choosing.Traits]:
     if form == "auto" and isinstance(content, str):
         form = lines.detect(content) or form
     if form not in lines.FORMATS:
-        table = choose_table(name, content, EVENT_ROLES, options.sheet).headed(EVENT_ROLES)
+        table = headed(choose_table(name, content, EVENT_ROLES, options.sheet), EVENT_ROLES)
         if form == "auto":
             form = "wide" if layouts.is_wide(table, options) else "long"
     elif isinstance(content, str):
@@ -126,7 +127,7 @@ def _read(source: Any, options: ReadOptions) -> tuple[Reading, choosing.Traits]:
     else:
         raise InputError(f"{name} is not a text file, so it cannot have the format {form}.")
     if form == "wide" and not table.header:  # the columns' names are numbers, like their cells
-        table = table.first_row_as_header()
+        table = headed(table.first_row_as_header(), EVENT_ROLES)
     events = (layouts.read_wide if form == "wide" else layouts.read_long)(table, options)
     events.nodes += sorted(set(declared).difference(events.nodes))
     reading = _assembled(table, events, options)
@@ -134,8 +135,8 @@ def _read(source: Any, options: ReadOptions) -> tuple[Reading, choosing.Traits]:
     if key := events.roles.get("cascade_column"):
         traits = choosing.traits_in(table, table.columns.index(key), events.about)
         if not isinstance(content, str) and len(content) > 1:  # a sheet that describes cascades
-            for other in having(content, EVENT_ROLES, lambda t: key in t.columns):
-                if other.name != table.name:
+            for other in usable(content, EVENT_ROLES).values():
+                if other.name != table.name and key in other.columns:
                     traits = choosing.traits_beside(other, key) | traits
     sheets = () if isinstance(content, str) else tuple(filter(None, content))
     return replace(reading, name=name, format=form, sheets=sheets), traits
@@ -148,11 +149,12 @@ def _assembled(table: Table, events: layouts.Events, options: ReadOptions) -> Re
         raise InputError(f"{table.name} has no events: every time is blank or means 'never'.")
     limits.EVENTS.check(happened.sum(), table.name)
     limits.NODES.check(len(events.nodes), table.name)
-    nodes, node = unify(table.name, events.nodes, events.node, events.cascade, options.spelling)
-    names, cascade = unify(table.name, events.names, events.cascade, node, options.spelling)
+    name, spelling = table.name, options.spelling
+    nodes, node, on_nodes = unify(name, events.nodes, events.node, events.cascade, spelling)
+    names, cascade, on_names = unify(name, events.names, events.cascade, node, spelling)
     time, ends, clock = events.moment[happened], events.ends, None
     suspects = suspicious_codes(time)
-    notes = [*table.notes, *events.notes, *map(_suspicion, suspects)]
+    notes = [*table.notes, *events.notes, *on_nodes, *on_names, *map(_suspicion, suspects)]
     if time.dtype.kind == "M":
         clock = Clock.fitting(time)
         time, ends = clock.times(time), None if ends is None else clock.times(ends)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NoReturn
@@ -13,14 +13,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.data import limits, vocabulary
+from explorer.data import limits
 from explorer.data.options import Ambiguous
 from explorer.errors import InputError
 
 MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _TIME_LIKE = rf"(?i)[-+−]?[.,]?\d[-+\d\s\pZ.,:/'’etzqapm]*(utc)?|(.*[^a-z])?({MONTH})[a-z]*\W.*\d.*"
 _MISSING = r"(?i)|#?n/?a|n\.a\.|<na>|na[nt]|null|none|never|missing|\+?inf(inity)?|∞|[-–—.?]+|\\N"
-_TOTAL = r"(?i)(grand )?(totals?|sum):?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +36,8 @@ class Table:
         The columns' names; empty until `headed` has found them, and if there are none.
     separator
         What separates a text file's cells; blank where cells have types of their own.
+    widths
+        How many cells each line of a text file had, blank ones included.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Table:
     header: tuple[str, ...] = ()
     separator: str = ""
     notes: tuple[str, ...] = ()
+    widths: np.ndarray | None = None
 
     @classmethod
     def of(cls, name: str, texts: Any, cells: np.ndarray, lines: Any, **rest: Any) -> Table:
@@ -68,7 +70,7 @@ class Table:
         encoded = pc.dictionary_encode(flat)
         cells = np.full((len(widths), width), -1, np.int32)
         cells[np.arange(width) < widths[:, None]] = encoded.indices.to_numpy()
-        return cls.of(name, encoded.dictionary, cells, lines, **rest)
+        return cls.of(name, encoded.dictionary, cells, lines, widths=widths, **rest)
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -107,7 +109,8 @@ class Table:
         return 2 * self.time_like[self.cells].sum(0) >= (~self.missing)[self.cells].sum(0)
 
     def rows(self, chosen: Any) -> Table:
-        return replace(self, cells=self.cells[chosen], lines=self.lines[chosen])
+        widths = None if self.widths is None else self.widths[chosen]
+        return replace(self, cells=self.cells[chosen], lines=self.lines[chosen], widths=widths)
 
     def first_row_as_header(self) -> Table:
         return replace(self.rows(slice(1, None)), header=tuple(self.text(self.cells[0])))
@@ -151,82 +154,15 @@ class Table:
         limits.NAME_LENGTH.check(
             self.texts.str.len().to_numpy()[distinct].max(initial=0), self.name
         )
-        return self.text(distinct), codes.reshape(cells.shape)
+        names = self.text(distinct)
+        if all(re.fullmatch(r"\d+\.0", name) for name in names):  # ids that pandas held as floats
+            names = [name[:-2] for name in names]
+        return names, codes.reshape(cells.shape)
 
     def preview(self, rows: int = 8, columns: int = 12) -> pd.DataFrame:
         """The top left corner, indexed by line."""
         corner = [[text[:80] for text in self.text(row)] for row in self.cells[:rows, :columns]]
         return pd.DataFrame(corner, self.lines[:rows], list(self.columns[:columns]), dtype="str")
-
-    def headed(self, roles: Sequence[str]) -> Table:
-        """The data alone: without titles above and totals below, and with the header split off.
-
-        The header is the first row that names most of the `roles`, or else the first full row.
-        """
-        table = self
-        if not self.header and len(self):
-            top = self.cells[:40]
-            named = [vocabulary.roles_named(self.text(row[:40]), roles) for row in top]
-            filled = (top != 0).sum(1)
-            full = int(np.median(filled[len(top) // 2 :]))
-            blank_corner = (top[:, 0] == 0) & (filled == full - 1) & (filled > 1)
-            start = int(np.argmax((filled >= full) | blank_corner))
-            # R leaves the name of the row labels out, so its header is one cell short.
-            short = start and filled[start - 1] == full - 1 > 1 and top[start - 1, full - 1] == 0
-            if short and len(np.unique(self.cells[start:, 0])) == len(self) - start:
-                start -= int(self._names_row(start - 1, named[start - 1]))
-            wordy = ~self.time_like[top].any(1) & (2 * filled >= full)
-            likeliest = int(np.argmax(np.where(wordy, named, 0)[: start + 3]))
-            if wordy[likeliest] and named[likeliest] >= max(2, named[start] + 1):
-                start = likeliest
-            table = self.rows(slice(start, None))._with_header()
-        return table._without_margins()
-
-    def _names_row(self, row: int, named: int) -> bool:
-        """Whether a row that is one cell short is the header, and the one below it data."""
-        return named >= 2 or bool((self.time_like | self.missing)[self.cells[row + 1, 1:]].all())
-
-    def _with_header(self) -> Table:
-        top, body = self.cells[0], self.rows(slice(1, None))
-        header = self.text(top)
-        last = int(np.flatnonzero(top)[-1])
-        beyond = body.cells[:, last + 1 :].any(1)
-        if last + 1 < self.width and beyond.any():
-            if top[0] and body.cells[:, last + 1].any() and pd.Index(body.cells[:, 0]).is_unique:
-                header = ["", *header[:-1]]
-            elif self.separator:
-                body.fail(
-                    int(beyond.argmax()),
-                    f"there are more cells than the {last + 1} on line {self.lines[0]}. "
-                    f"Put quotes around a value that contains {quoted(self.separator)}.",
-                )
-        used = np.array([bool(name) for name in header]) | body.cells.any(0)
-        header = [name for name, keep in zip(header, used, strict=True) if keep]
-        if header[0] == "" or not self._starts_with_data():
-            return replace(body, cells=body.cells[:, used], header=tuple(header))
-        return replace(self, cells=self.cells[:, used])
-
-    def _starts_with_data(self) -> bool:
-        """Whether the first row holds numbers just where the rows below it do."""
-        top, below = self.cells[0], self.rows(slice(1, 200))
-        numeric, known = self.time_like[top], ~self.missing[top]
-        return bool(numeric.any() and (numeric == below.time_columns())[known].all())
-
-    def _without_margins(self) -> Table:
-        table = self
-        if len(table) > 1 and table.width > 2:
-            top = table.cells[0]
-            if top[0] == 0 and (top == 0).sum() > 1 and not table.time_like[top].any():
-                table = table.rows(slice(1, None))  # units, under the header
-        if len(table) > 1:
-            label, *rest = table.cells[-1][table.cells[-1] != 0]
-            sums = (table.time_like | table.missing)[rest].all()
-            if sums and table.matches(_TOTAL)[label] and (table.cells == label).sum() == 1:
-                note = f"{table.place(-1)} was left out as a row of totals."
-                table = table.rows(slice(-1)).noting(note)
-        if not len(table):
-            raise InputError(f"{self.name} has no rows of data.")
-        return table
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:

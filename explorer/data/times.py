@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from explorer.data.options import Ambiguous, ReadOptions
 from explorer.data.table import MONTH, Table, quoted
 from explorer.errors import InputError
 
-TIME_OF_DAY = r"\d{1,5}:[0-5]\d(:[0-5]\d(\.\d+)?)?"
+TIME_OF_DAY = r"[0-9]{1,5}:[0-5][0-9](:[0-5][0-9](\.[0-9]{1,9})?)?"
 _HINT = "If it means 'never', name it in the option data.never."
 _PACKED_DATE = r"(1[89]|20)\d\d(0[1-9]|1[0-2])"
 _THREE_PARTS = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)(?:,?([ T].*))?$"
@@ -54,12 +55,11 @@ def parse_moments(table: Table, cells: np.ndarray, options: ReadOptions) -> np.n
 def _without_codes(texts: pd.Series, never: str) -> pd.Series:
     if not never:
         return texts
-    codes = numerals.plain(pd.Series(re.split(r"\s*[,;]\s*", never), dtype="str"))
-    numbers = numerals.as_numbers(codes, "point").dropna()
+    listed = re.split(r"\s*[,;]\s*", never) + re.split(r"[,;\s]+", never)
+    codes = numerals.plain(pd.Series(listed, dtype="str"))
+    numbers = numerals.as_numbers(texts.str.replace(r",(0\d?)$", r".\1", regex=True), "point")
     named = texts.str.lower().str.removesuffix(" 00:00:00").isin(codes.str.lower())
-    for style in ("point", "comma"):
-        named |= numerals.as_numbers(texts, style).isin(numbers) & ~texts.str.contains(r"\.\d{3}$")
-    return texts[~(named | numerals.as_numbers(texts, "point").isin(numbers))]
+    return texts[~(named | numbers.isin(numerals.as_numbers(codes, "point").dropna()))]
 
 
 def _dates(texts: pd.Series) -> pd.Series:
@@ -85,9 +85,9 @@ def _dates(texts: pd.Series) -> pd.Series:
 
 def _in_order(texts: pd.Series, order: str) -> pd.Series:
     swapped = texts.str.replace(_THREE_PARTS, _ORDERS[order], regex=True)
-    # Two-digit years follow POSIX: 69 is 1969, and 68 is 2068.
-    swapped = swapped.str.replace(r"^(69|[7-9]\d)(-\d+-\d)", r"19\1\2", regex=True)
-    return _dates(swapped.str.replace(r"^(\d\d-\d+-\d)", r"20\1", regex=True))
+    # Events lie in the past, which settles the century of a two-digit year.
+    century = np.where(swapped.str[:2] > f"{date.today():%y}", "19", "20")
+    return _dates(swapped.mask(swapped.str.match(r"\d\d-\d+-\d"), century + swapped))
 
 
 def _parse_dates(table: Table, cells: np.ndarray, texts: pd.Series, order: str) -> pd.Series:
