@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 
 from explorer.inference.bp import BeliefPropagation
+from explorer.inference.mcmc import MCMC
 from explorer.inference.method import Method
 from explorer.models import MODELS
 from explorer.priors import PRIORS
 
-METHODS: dict[str, type[Method]] = {method.key: method for method in (BeliefPropagation,)}
+METHODS: dict[str, type[Method]] = {
+    method.key: method
+    for method in (
+        BeliefPropagation,
+        MCMC,
+    )
+}
 
 
 def obstacle(model: str, prior: str, method: str, structure: Sequence[str] = ()) -> str | None:

@@ -26,6 +26,9 @@ class Terms(NamedTuple):
     chance: np.ndarray  # that an edge exists, under the prior: one for all, or one per candidate
     background: np.ndarray  # ε by node; the intercept in the logistic form
 
+    def without_events(self) -> Terms:
+        return self._replace(data=without_events(self.data.exposure), background=np.zeros(1))
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
