@@ -30,21 +30,22 @@ def read_delimited(name: str, text: str) -> Table:
     flat, widths, lines = (_split_quoted if '"' in text else _split_plain)(
         name, text, separator, skipped
     )
-    return Table.ragged(name, flat, widths, lines, separator=separator)
+    return Table.ragged(
+        name, flat, widths, lines, separator=separator, doubtful_points=separator == ";"
+    )
 
 
 def _without_comments(text: str) -> tuple[str, int]:
     """The text from its first line of substance, and how many lines came before that."""
-    preamble = _PREAMBLE.match(text)
-    above = preamble.group().split("\n")[:-1] if preamble else []
-    text = text[sum(map(len, above)) + len(above) :].rstrip("\n").removesuffix("\n```")
+    above = preamble.group() if (preamble := _PREAMBLE.match(text)) else ""
+    text, skipped = text[len(above) :].rstrip("\n").removesuffix("\n```"), above.count("\n")
     # NumPy and SNAP write the header as a last comment.
-    header = above[-1].lstrip("#% ") if above else ""
+    header = above[:-1].rpartition("\n")[2].lstrip("#% ")
     cells = re.split(r"[,;\t ]+", header[:200])
     roles = (*vocabulary.EVENT_ROLES, "source", "target", "weight")
     if vocabulary.roles_named(cells, roles) >= max(2, len(cells) - 1) and ":" not in header:
-        return f"{header}\n{text}", len(above) - 1
-    return text, len(above)
+        return f"{header}\n{text}", skipped - 1
+    return text, skipped
 
 
 def _separator(text: str) -> str:

@@ -74,7 +74,7 @@ def _read(name: str, content: str | dict[str, Table], options: ReadOptions) -> N
         if (network := _netinf(name, content, options)) is not None:
             return network
         # NetworkX ends each line of an edge list with a dictionary.
-        content = re.sub(r"(?m) \{(?:'weight': ([-+.\de]+))?[^{}\n]*\}$", r" \1", content)
+        content = re.sub(r"(?m) \{(?:'weight': ([-+.\de]++))?[^{}\n]*+\}$", r" \1", content)
     table = choose_table(name, content, _ENDS, options.sheet)
     if (network := read_matrix(table, options)) is not None:
         return network

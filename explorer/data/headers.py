@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from explorer.data import vocabulary
+from explorer.data import limits, vocabulary
+from explorer.data.numerals import as_numbers
 from explorer.data.table import Table, quoted
 from explorer.errors import InputError
 
@@ -20,6 +21,7 @@ def headed(grid: Table, roles: Sequence[str]) -> Table:
     """
     if not grid.header and len(grid):
         grid = _with_header(grid.rows(slice(_first_row(grid, roles), None)))
+    limits.NAME_LENGTH.check(max(map(len, grid.header), default=0), grid.name)
     return _without_margins(grid)
 
 
@@ -62,6 +64,8 @@ def _with_header(grid: Table) -> Table:
     used = np.array([bool(name) for name in header]) | body.cells.any(0)
     header = [name for name, keep in zip(header, used, strict=True) if keep]
     if header[0] == "" or not _starts_with_data(grid):
+        if not grid.time_like[top].any():  # files joined end to end repeat their header
+            body = body.rows((body.cells != top).any(1))
         return replace(body, cells=body.cells[:, used], header=tuple(header))
     return replace(grid, cells=grid.cells[:, used])
 
@@ -74,8 +78,7 @@ def _starts_with_data(grid: Table) -> bool:
     if not (numeric.any() and (numeric | grid.missing[top])[timed].all()):
         return False
     once = grid.text(top[~numeric & ~(below.cells == top).any(0)])
-    ranks = [vocabulary.rank(name, role) for name in once for role in ("cascade", "node", "id")]
-    return all(rank is None or rank >= vocabulary.PARTIAL for rank in ranks)
+    return not any(vocabulary.plainly(n, role) for n in once for role in ("cascade", "node", "id"))
 
 
 def _without_margins(table: Table) -> Table:
@@ -84,12 +87,24 @@ def _without_margins(table: Table) -> Table:
         over_times = table.rows(slice(1, 200)).time_columns()[top != 0].all()
         if top[0] == 0 and over_times and not table.time_like[top].any():
             table = table.rows(slice(1, None))  # units, under the header
-    if len(table) > 1:
-        label, *rest = table.cells[-1][table.cells[-1] != 0]
-        sums = (table.time_like | table.missing)[rest].all()
-        if sums and table.matches(_TOTAL)[label] and (table.cells == label).sum() == 1:
-            note = f"{table.place(-1)} was left out as a row of totals."
-            table = table.rows(slice(-1)).noting(note)
+    if len(table) > 1 and _ends_with_totals(table):
+        note = f"{table.place(-1)} was left out as a row of totals."
+        table = table.rows(slice(-1)).noting(note)
     if not len(table):
         raise InputError(f"{table.name} has no rows of data.")
     return table
+
+
+def _ends_with_totals(table: Table) -> bool:
+    last = table.cells[-1]
+    label, *rest = last[last != 0]
+    if not (table.matches(_TOTAL)[label] and (table.time_like | table.missing)[rest].all()):
+        return False
+    if (table.cells == label).sum() > 1:
+        return False
+    if not last.all() or vocabulary.roles_named(table.header, vocabulary.EVENT_ROLES) < 3:
+        return True
+    # It could be an event of a cascade or a node called Total, unless it adds up.
+    values = as_numbers(table.texts, "point").to_numpy()[table.cells]
+    adds_up = np.isclose(np.nansum(values[:-1], 0), values[-1])
+    return len(table) > 2 and bool(adds_up.sum() == len(rest))

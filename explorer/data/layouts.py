@@ -48,11 +48,9 @@ def is_wide(table: Table, options: ReadOptions) -> bool:
         return True
     header = table.header
     named = vocabulary.roles_named(header, vocabulary.EVENT_ROLES)
-    time = vocabulary.first(header, "time")
-    plainly_timed = (
-        time is not None and (vocabulary.rank(header[time], "time") or 0) < vocabulary.PARTIAL
-    )
-    if (named == 3 and table.width <= 6) or (plainly_timed and named > 1 and table.width <= 30):
+    # A wide table's columns, such as day_care and lottery_law, can contain the roles' words.
+    plain = {r for r in vocabulary.EVENT_ROLES if any(vocabulary.plainly(n, r) for n in header)}
+    if table.width <= 30 and (("time" in plain and named > 1) or (len(plain) > 1 and named == 3)):
         return False
     timed = table.time_columns()
     label = table.cells[:, _label_column(table, timed)]
@@ -64,8 +62,10 @@ def _label_column(table: Table, timed: np.ndarray) -> int:
     header = table.header
     texts = np.flatnonzero(~timed).tolist()
     for k in (*texts, 0, 1, table.width - 1) if len(header) > 1 else ():
-        ranks = (vocabulary.rank(header[k], role) for role in ("node", "cascade"))
-        if any(r is not None and (r < vocabulary.PARTIAL or k in texts) for r in ranks):
+        roles = ("node", "cascade")
+        if any(vocabulary.plainly(header[k], role) for role in roles) or (
+            k in texts and vocabulary.roles_named([header[k]], roles)
+        ):
             return k
     return max(texts, key=lambda k: len(np.unique(table.cells[:, k])), default=0)
 
@@ -113,7 +113,7 @@ def read_wide(table: Table, options: ReadOptions) -> Events:
 
 def _rows_are_nodes(table: Table, label: int) -> bool:
     def suggests(role: str, other: str) -> bool:
-        across = [re.sub(r"\d+$", "", name) for k, name in enumerate(table.header) if k != label]
+        across = [name.rstrip("0123456789") for k, name in enumerate(table.header) if k != label]
         return vocabulary.rank(table.header[label], role) is not None or all(
             vocabulary.rank(name, other) == 0 for name in across
         )

@@ -59,7 +59,7 @@ def parse_numbers(
     """The values of `texts`, which come from `cells` and share one decimal mark."""
     if style == "auto":
         style = "point"
-        if table.separator == ";" or texts.str.contains(",", regex=False).any():
+        if table.doubtful_points or texts.str.contains(",", regex=False).any():
             point, comma = as_numbers(texts, "point"), as_numbers(texts, "comma")
             if comma.count() > point.count():
                 style = "comma"

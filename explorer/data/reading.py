@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -205,7 +206,11 @@ def _narrowed(reading: Reading, traits: choosing.Traits, options: ReadOptions) -
         counts["cascades not chosen"] = int((~keep).sum())
         cascades = cascades.select(keep)
     if options.until:
-        until = parse_until(options.until, reading.clock, options.date_order)
+        clock = reading.clock
+        unix = 1e8 < cascades.time.min() <= cascades.time.max() < 4e9
+        if clock is None and unix and not re.fullmatch(r"[0-9.e+]{5,}", options.until):
+            clock = Clock("second", "1970-01-01")
+        until = parse_until(options.until, clock, options.date_order)
         cascades = _cut(name, cascades, until, counts)
     node_table = None
     if _given(options.node_table):

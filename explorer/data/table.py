@@ -38,6 +38,8 @@ class Table:
         What separates a text file's cells; blank where cells have types of their own.
     widths
         How many cells each line of a text file had, blank ones included.
+    doubtful_points
+        Whether 1.234 may well be over a thousand here.
     """
 
     name: str
@@ -48,6 +50,7 @@ class Table:
     separator: str = ""
     notes: tuple[str, ...] = ()
     widths: np.ndarray | None = None
+    doubtful_points: bool = False
 
     @classmethod
     def of(cls, name: str, texts: Any, cells: np.ndarray, lines: Any, **rest: Any) -> Table:

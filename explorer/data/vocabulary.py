@@ -59,6 +59,11 @@ def rank(name: str, role: str) -> int | None:
     return PARTIAL + min(partial) if partial else None
 
 
+def plainly(name: str, role: str) -> bool:
+    """Whether the whole name, and not just a word in it, names the role."""
+    return rank(name, role) in range(PARTIAL)
+
+
 def best(header: Sequence[str], role: str, taken: Iterable[int | None] = ()) -> list[int]:
     """The columns, other than those taken, whose names fit the role best."""
     ranks = {k: rank(header[k], role) for k in set(range(len(header))).difference(taken)}

@@ -15,6 +15,7 @@ from explorer.data.table import Table, check_shape
 from explorer.errors import InputError
 
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,9})(\d{1,12})[^<>]{0,200}+(?<!/)>""")
+_POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _SHARED_TEXT = re.compile(rb""" t=["']s["'][^<>]{0,200}+><(?:\w+:)?v>(\d{1,12})""")
 
 
@@ -31,7 +32,10 @@ def read_workbook(file: Upload) -> dict[str, Table]:
         limits.CELLS.check(cells, file.name)
         if sheet.start is not None:
             name = f"{file.name}, sheet {title}" if len(book.sheet_names) > 1 else file.name
-            tables[title] = from_cells(name, _cells(sheet))
+            frame = _cells(sheet)
+            typed_in = (value for value in frame.to_numpy().flat if isinstance(value, str))
+            doubtful = any(map(_POINT_OR_THOUSANDS.fullmatch, typed_in))
+            tables[title] = from_cells(name, frame, doubtful_points=doubtful)
             tables[title].lines[:] += sheet.start[0]
     return tables
 

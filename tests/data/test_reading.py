@@ -53,6 +53,7 @@ SAVED = {
     "empty rows": LONG.replace("\n", "\n\n  \n"),
     "units": LONG.replace("time\n", "time\n,,days\n"),
     "totals": LONG + "Total,,1506\n",
+    "joined files": LONG + LONG,
     "trailing separator": LONG.replace("\n", ",\n"),
     "remark beside": LONG.replace("\n", ",\n").replace("3,", "3,check this"),
     "usual names": LONG.replace("cascade,node,time", "POLICY,statenam,Adopt Year"),
@@ -119,6 +120,15 @@ def test_a_cascade_a_line(form, text):
 
 def test_names_with_numbers_do_not_make_a_table_a_line_format():
     assert read("cascade,node,time\nLaw 1,State 2,Jan 2020\n") == {("Law 1", "State 2", 2020)}
+
+
+def test_a_cascade_can_be_called_total():
+    assert ("Total", "8", 1) in read("cascade,node,time\nb,7,2\nb,9,3\nTotal,8,1\n")
+
+
+def test_a_wide_table_whose_columns_contain_the_words_for_roles():
+    text = "state,day_care,lottery_law\nOhio,1990,\nIowa,,1993\n"
+    assert read(text) == {("day_care", "Ohio", 1990), ("lottery_law", "Iowa", 1993)}
 
 
 def test_hashtags_are_not_comments():
@@ -202,6 +212,12 @@ def test_a_panel_of_yes_and_no_gives_the_first_yes():
 def test_errors_name_the_file_the_line_and_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_a_number_stored_as_text_can_be_ambiguous_but_a_typed_one_cannot():
+    assert set(read_cascades(workbook(data=FRAME.assign(time=1.234))).time) == {1.234}
+    with pytest.raises(Ambiguous, match="decimal"):
+        read_cascades(workbook(data=FRAME.assign(time="1.234")))
 
 
 def test_a_name_merged_down_its_rows():
