@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
+from explorer.inference.bohning import Bohning
 from explorer.inference.bp import BeliefPropagation
+from explorer.inference.map import MAP
 from explorer.inference.mcmc import MCMC
 from explorer.inference.method import Method
+from explorer.inference.vi import VI
 from explorer.models import MODELS
 from explorer.priors import PRIORS
 
 METHODS: dict[str, type[Method]] = {
     method.key: method
-    for method in (
-        BeliefPropagation,
-        MCMC,
-    )
+    for method in (BeliefPropagation, MCMC, VI, Bohning, MAP)
 }
 
 

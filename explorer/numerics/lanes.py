@@ -167,13 +167,28 @@ def fill(context: Any, number: Any) -> Any:
     return _lanes(types.float64), lambda c, builder, s, values: _broadcast(builder, values[0])
 
 
+def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    first = cgutils.gep(builder, data, builder.mul(values[1], values[1].type(WIDTH)))
+    return builder.bitcast(first, _VECTOR.as_pointer())
+
+
 @intrinsic
 def load(context: Any, array: Any, row: Any) -> Any:
     """A row of a contiguous float64 array with WIDTH columns."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, values[0]).data
-        first = cgutils.gep(builder, data, builder.mul(values[1], values[1].type(WIDTH)))
-        return builder.load(builder.bitcast(first, _VECTOR.as_pointer()), align=8)
+        return builder.load(_row(context, builder, signature, values), align=8)
 
     return _lanes(array, types.intp), generate
+
+
+@intrinsic
+def store(context: Any, array: Any, row: Any, x: Any) -> Any:
+    """Write a row that `load` can read."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[2], _row(context, builder, signature, values), align=8)
+        return context.get_dummy_value()
+
+    return types.void(array, types.intp, _lanes), generate
