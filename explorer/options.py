@@ -1,7 +1,7 @@
 """Settings that are declared once, with range and help, for widgets, `--set`, URLs and files."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 import param
@@ -67,6 +67,31 @@ def look_up(table: Mapping[str, Entry], key: object, what: str) -> Entry:
     if not isinstance(key, str) or key not in table:
         raise InputError(f"There is no {what} called {key!r}. Choose from: {', '.join(table)}.")
     return table[key]
+
+
+def by_section(options: Mapping[str, Any], sections: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Sort options with names such as `prior.density` by what stands before the dot."""
+    values: dict[str, dict[str, Any]] = {section: {} for section in sections}
+    for name, value in options.items():
+        section, dot, parameter = name.partition(".")
+        if not dot or section not in values:
+            raise InputError(
+                f"There is no setting called {name!r} here. A setting's name starts with one of: "
+                f"{', '.join(f'{section}.' for section in sections)}"
+            )
+        values[section][parameter] = value
+    return values
+
+
+def checked_seed(value: Any) -> int:
+    text = str(value).strip()
+    if not (text.isdecimal() and len(text) < 19):
+        raise InputError(f"The seed must be a whole number of up to 18 digits, not {value!r}.")
+    return int(text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _convert(declared: Any, value: Any) -> Any:

@@ -10,14 +10,31 @@ import param
 from panel.custom import JSComponent
 
 from explorer.files import ASSETS
-from explorer.inference.method import counted
+from explorer.options import counted
 
-__all__ = ["Facts", "Notice", "Text", "counted", "number"]
+__all__ = ["Facts", "Light", "Notice", "Text", "counted", "number"]
 
 _STYLE = (ASSETS / "app" / "text.css").read_text(encoding="utf-8")
 
 
-class Text(JSComponent):
+class Light(JSComponent):
+    """A component whose own parameters hold plain values, and so can skip Panel's general update.
+
+    That one searches the model for misspelt names, which takes a millisecond each time.
+    """
+
+    def _update_model(self, events: Any, msg: Any, root: Any, model: Any, *rest: Any) -> None:
+        if all(name not in JSComponent.param for name in msg):
+            self._changing[root.ref["id"]] = [f"data.{name}" for name in msg] + list(msg)
+            try:
+                model.data.update(**msg)
+            finally:
+                del self._changing[root.ref["id"]]
+        else:
+            super()._update_model(events, msg, root, model, *rest)
+
+
+class Text(Light):
     """Plain text, safe for users' words and cheap enough to change in every frame."""
 
     text = param.String()
@@ -36,7 +53,7 @@ class Text(JSComponent):
         super().__init__(text=text, kind=kind, **{"margin": 0, **params})
 
 
-class Facts(JSComponent):
+class Facts(Light):
     """A row of labelled figures, as (label, value) pairs of plain text."""
 
     items = param.List()

@@ -9,9 +9,10 @@ import param
 
 from explorer.inference.beliefs import BeliefMarginals, Propagation, solve_unseen
 from explorer.inference.learning import Learner
-from explorer.inference.method import Fit, Method, Progress, counted
+from explorer.inference.method import Fit, Method, Progress
 from explorer.inference.problem import Problem
 from explorer.models import Model
+from explorer.options import counted
 from explorer.priors import Prior
 
 _PATIENCE = 4  # sweeps in which a target's change may fail to fall before it is damped

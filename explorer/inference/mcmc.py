@@ -10,13 +10,14 @@ from explorer.inference import convergence, mcmc_kernels
 from explorer.inference.beliefs import BeliefMarginals, solve_unseen
 from explorer.inference.bp import BeliefFit
 from explorer.inference.draws import CHAINS, Draws
-from explorer.inference.method import Fit, Marginals, Method, Progress, counted
+from explorer.inference.method import Fit, Marginals, Method, Progress
 from explorer.inference.moves import UPDATE, Chain, Rivals
 from explorer.inference.problem import Problem, Terms
 from explorer.inference.proposal import make_proposal
 from explorer.inference.stochastic_em import learn_from_chains
 from explorer.numerics.stopwatch import aside
 from explorer.numerics.threads import each
+from explorer.options import counted
 
 _BOLDNESS = (1.0, 1.0, 1.3, 1.6)  # by chain: how much denser than the guide it starts
 _WARMUP, _WALK_WARMUP = 50, 500

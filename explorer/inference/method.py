@@ -58,6 +58,10 @@ class Marginals:
         """The method's own entries in a run's summary."""
         return {}
 
+    def notes(self, terms: Terms) -> tuple[str, ...]:
+        """The method's own cautions about this result."""
+        return ()
+
     def density(self, terms: Terms, pair: int, strengths: np.ndarray) -> np.ndarray:
         """One candidate's density of θ at increasing strengths."""
         return np.gradient(self.cdf(terms, np.array([pair]), strengths)[0], strengths)
@@ -111,7 +115,3 @@ class Method(Options):
     def start(self, problem: Problem, seed: int, guide: BeliefFit | None, warm: Fit | None) -> Fit:
         """Begin from the finished guide, if one was asked for; `warm` is a fit to carry on from."""
         raise NotImplementedError
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

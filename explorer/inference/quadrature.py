@@ -65,7 +65,7 @@ def follow(low: float, high: float, mean: float, sd: float) -> tuple[float, floa
 @inner
 def cumulative(belief: Any, position: float) -> float:
     """The belief's mass below a position in its window, from 0 to 1."""
-    place = min(max(position, 0.0), 1.0) * _CELLS
+    place = min(position, 1.0) * _CELLS if position > 0.0 else 0.0  # NaN must not index
     cell = min(int(place), _CELLS - 1)
     below, above = load(_CUMULATIVE, cell), load(_CUMULATIVE, cell + 1)
     return min(max(add_up(belief * (below + (place - cell) * (above - below))), 0.0), 1.0)

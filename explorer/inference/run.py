@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from explorer.data.cascades import Cascades
 from explorer.inference.bp import BeliefFit, BeliefPropagation
-from explorer.inference.method import Fit, Progress, counted
+from explorer.inference.method import Fit, Progress
 from explorer.inference.posterior import Posterior
 from explorer.inference.problem import Problem
 from explorer.inference.settings import Settings
 from explorer.numerics.stopwatch import working_seconds
+from explorer.options import counted
 
 
 class Run:

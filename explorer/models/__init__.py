@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.data import limits
 from explorer.data.cascades import Cascades
 from explorer.data.network import Network
 from explorer.errors import InputError
@@ -21,7 +22,6 @@ __all__ = ["MODELS", "Model", "choose_model", "simulate", "usual_weights"]
 MODELS: dict[str, type[Model]] = {
     model.key: model for model in (IndependentCascade, Delayed, SusceptibleInfected, Logistic)
 }
-MOST_CASCADES = 1_000_000
 
 
 def choose_model(cascades: Cascades) -> tuple[str, str]:
@@ -59,15 +59,16 @@ def simulate(
     """
     chosen = look_up(MODELS, model, "model").of(settings)
     weight = network.weight
-    if not 0 <= count <= MOST_CASCADES:
-        raise InputError(f"The number of cascades must be from 0 to {MOST_CASCADES:,}.")
+    limits.SIMULATED_CASCADES.check(count, "The simulation")
+    if count < 0:
+        raise InputError("The number of cascades must be zero or more.")
     if weight is None or not network.nodes:
         raise InputError("Simulating needs a network with nodes, and a weight on every edge.")
     if not np.all((weight >= 0) & (weight <= (1 if chosen.bounded else 1e12))):
         meaning = "probabilities, from 0 to 1" if chosen.bounded else "zero or more"
         raise InputError(
             f"The {model} model's weights are {meaning}, and this network's run from "
-            f"{weight.min():g} to {weight.max():g}."
+            f"{weight.min():g} to {weight.max():g}. Rescale them, or give a range of weights to draw."
         )
     end = chosen.end
     if end is None:

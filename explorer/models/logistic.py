@@ -103,9 +103,7 @@ class Logistic(Model):
     ) -> Reduction:
         timeline = lay_out(cascades, delays.step)
         data = _trials(timeline, delays.step, extra)
-        reduction = Reduction.weigh(data, np.zeros(len(data.event)), timeline, delays, units)
-        reduction.data.mass[:] = 1.0
-        return reduction
+        return Reduction.weigh(data, np.zeros(len(data.event)), timeline, delays, units)
 
 
 def _trials(timeline: Timeline, step: float, extra: np.ndarray) -> Reduced:

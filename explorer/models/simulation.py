@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.data import limits
 from explorer.data.cascades import Cascades
-from explorer.errors import InputError
 from explorer.models.delays import NEXT_STEP, Delays, inverse
 from explorer.numerics.jit import kernel
 
-MOST_EVENTS = 20_000_000
+MOST_EVENTS = limits.EVENTS.most
 
 
 class OutEdges(NamedTuple):
@@ -22,11 +22,7 @@ class OutEdges(NamedTuple):
 
 def collect(starts: Cascades, sizes: np.ndarray, node: np.ndarray, elapsed: np.ndarray) -> Cascades:
     """A simulator's output as cascades, with the names, first times and ends of `starts`."""
-    if len(node) > MOST_EVENTS:
-        raise InputError(
-            f"This simulation passes the limit of {MOST_EVENTS:,} events. "
-            "Ask for fewer cascades or weaker edges."
-        )
+    limits.EVENTS.check(len(node), "The simulation")
     time = elapsed + np.repeat(starts.time[starts.start[:-1]], sizes)
     start = np.concatenate([[0], np.cumsum(sizes)])
     return Cascades(starts.nodes, starts.names, start, node.astype(np.int32), time, starts.ends)
@@ -58,9 +54,10 @@ def spread(
         for k in range(source_start[cascade], source_start[cascade + 1]):
             heapq.heappush(queue, (0.0, np.int64(sources[k])))
         for node in spontaneous:
-            time = rng.standard_exponential() / background[node]
+            wait = rng.standard_exponential() / background[node]
+            time = np.ceil(wait) if delays.step else wait
             if time <= end:
-                heapq.heappush(queue, (np.ceil(time) if delays.step else time, node))
+                heapq.heappush(queue, (time, node))
         latest = 0.0
         while queue:
             now, node = heapq.heappop(queue)

@@ -47,7 +47,9 @@ def grid_step(cascades: Cascades) -> float:
             on_grid = delays[delays > noise]
             too_fine = np.round(delays[-1] / step) > MOST_STEPS and np.median(on_grid) > 50 * step
             return 0.0 if too_fine else float(f"{step:.12g}")
-        step = float(delays[-1] / np.round(delays[-1] / remainders[remainders > noise].min()))
+        step = float(remainders[remainders > noise].min())
+        if abs((steps := delays[-1] / step) - np.round(steps)) < 1e-3:  # times were rounded
+            step = float(delays[-1] / np.round(steps))
     return 0.0
 
 
