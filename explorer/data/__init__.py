@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from explorer.data.reading import Reading as Reading
     from explorer.data.reading import inspect_cascades as inspect_cascades
     from explorer.data.reading import read_cascades as read_cascades
+    from explorer.data.reading import read_dataset as read_dataset
     from explorer.data.source import Upload as Upload
 
 _EXPORTS = {
@@ -35,7 +36,7 @@ _EXPORTS = {
     "network": ["Network"],
     "nodes": ["NodeTable", "read_nodes"],
     "options": ["Ambiguous", "ReadOptions"],
-    "reading": ["Reading", "inspect_cascades", "read_cascades"],
+    "reading": ["Reading", "inspect_cascades", "read_cascades", "read_dataset"],
     "source": ["Upload"],
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from explorer.errors import InputError
 from explorer.files import DEMO_DATA
@@ -22,6 +22,18 @@ POLICIES_URL = (
 POLICIES_SHA256 = "3b6191c47db63c4fb39bdca82cefc57723e1d03b538f58ba34123aa3128f0f13"
 
 
+class Origin(NamedTuple):
+    """How to get a data set again, for links and generated code.
+
+    A "demo" or a "file" has its name and the options that it was read with. A "simulation" has
+    the key of its generated network, and the other arguments of `explorer.simulate`.
+    """
+
+    kind: str
+    name: str
+    arguments: dict[str, Any]
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Cascades with what is known about them. `truth` is for scoring, and on the same nodes."""
@@ -32,6 +44,7 @@ class Dataset:
     node_table: NodeTable | None = None
     description: str = ""
     credit: str = ""
+    origin: Origin | None = None  # of these very cascades: drop it when you change them
 
 
 class Demo(NamedTuple):
@@ -109,16 +122,23 @@ def demo_source(name: str) -> tuple[Path, int | None, Path | None]:
 
 def load_demo(name: str) -> Dataset:
     """The demo with this key in `DEMOS`. Only `policies` uses the network, and only once."""
-    from explorer.data.edges import read_network
-    from explorer.data.reading import inspect_cascades
+    from explorer.data.reading import read_dataset
 
-    name = name.removeprefix(PREFIX)
-    demo, reading = _demo(name), inspect_cascades(PREFIX + name)
-    cascades, table, truth = reading.cascades, reading.node_table, None
-    if table is not None:
+    return read_dataset(PREFIX + name.removeprefix(PREFIX))
+
+
+def demo_dataset(
+    name: str, cascades: Cascades, table: NodeTable | None, origin: Origin | None
+) -> Dataset:
+    """A demo's cascades, or some of them, with its true network and its credit."""
+    from explorer.data.edges import read_network
+
+    demo, truth = _demo(name), None
+    if demo.simulated and table is not None:
         truth = read_network(DEMO_DATA / f"{demo.stem}.truth.csv").on(cascades.nodes)
         truth = replace(truth, groups=table.group_codes)
-    return Dataset(demo.title, cascades, truth, table, demo.description, demo.credit)
+    description = "" if origin is None or origin.arguments else demo.description
+    return Dataset(demo.title, cascades, truth, table, description, demo.credit, origin)
 
 
 def _fetch_policies() -> Path:

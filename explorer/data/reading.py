@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,11 +15,12 @@ import pandas as pd
 from explorer.data import choosing, layouts, limits, lines
 from explorer.data.cascades import Cascades, positions
 from explorer.data.clock import Clock
-from explorer.data.demos import demo_name, demo_source
+from explorer.data.demos import Dataset, Origin, demo_dataset, demo_name, demo_source
 from explorer.data.headers import headed
 from explorer.data.nodes import NodeTable, read_nodes
 from explorer.data.opening import choose_table, open_source, open_table, usable
 from explorer.data.options import ReadOptions
+from explorer.data.source import Upload
 from explorer.data.spelling import unify
 from explorer.data.table import Table
 from explorer.data.times import parse_until, suspicious_codes
@@ -63,6 +66,16 @@ class Reading:
     clock: Clock | None = None
     node_table: NodeTable | None = None
 
+    def dataset(self, source: Any, options: Mapping[str, Any]) -> Dataset:
+        """As a data set that remembers the file and the options that it was read from, if any."""
+        given = {name: _named(value) for name, value in options.items() if _given(value)}
+        name, demo, origin = _named(source), demo_name(source), None
+        if name is not None and None not in given.values():
+            origin = Origin("file", name, given) if demo is None else Origin("demo", demo, given)
+        if demo is not None:
+            return demo_dataset(demo, self.cascades, self.node_table, origin)
+        return Dataset(self.name, self.cascades, node_table=self.node_table, origin=origin)
+
 
 def read_cascades(source: Any, **options: Any) -> Cascades:
     """Read cascades in any of the formats of docs/data-formats.md.
@@ -84,10 +97,15 @@ def read_cascades(source: Any, **options: Any) -> Cascades:
     >>> len(read_cascades("demo:karate"))
     200
     """
+    return read_dataset(source, **options).cascades
+
+
+def read_dataset(source: Any, **options: Any) -> Dataset:
+    """As `read_cascades`, with the node table, a demo's true network, and where they came from."""
     reading = inspect_cascades(source, **options)
     for code in reading.suspects:
         warnings.warn(f"{reading.name}: {_suspicion(code)}", stacklevel=2)
-    return reading.cascades
+    return reading.dataset(source, options)
 
 
 def inspect_cascades(source: Any, **options: Any) -> Reading:
@@ -235,3 +253,14 @@ def _narrowed(reading: Reading, traits: choosing.Traits, options: ReadOptions) -
 
 def _given(source: Any) -> bool:
     return source is not None and not (isinstance(source, str) and not source)
+
+
+def _named(value: Any) -> str | None:
+    """A file's name or an option's text; None for a table that is only in memory."""
+    if isinstance(value, Upload):
+        return value.name
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, pd.DataFrame | Cascades | NodeTable):
+        return None
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)

@@ -60,6 +60,8 @@ class Table:
         foreign = ~clean.str.isascii()
         if foreign.any():
             clean[foreign] = clean[foreign].str.normalize("NFC").str.strip("\ufeff\u200b")
+        if clean.str.startswith("'").any():  # the apostrophe that keeps =1+1 from being a formula
+            clean = clean.str.replace(r"^'('*\s*[-=+@])", r"\1", regex=True)
         codes, distinct = pd.factorize(clean.str.strip())
         cells = codes.astype(np.int32)[cells + 1]
         table = cls(name, pd.Series(distinct), cells, np.asarray(lines), **rest)

@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from explorer.export.code import python_lines as python_lines
+    from explorer.export.draws import write_draws as write_draws
+    from explorer.export.report import write_report as write_report
     from explorer.export.results import write_edges as write_edges
     from explorer.export.results import write_nodes as write_nodes
     from explorer.export.tables import write_cascades as write_cascades
@@ -14,6 +17,9 @@ if TYPE_CHECKING:
     from explorer.export.targets import check_target as check_target
 
 _EXPORTS = {
+    "code": ["python_lines"],
+    "draws": ["write_draws"],
+    "report": ["write_report"],
     "results": ["write_edges", "write_nodes"],
     "tables": ["write_cascades", "write_table"],
     "targets": ["check_target"],

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # A spreadsheet runs a cell that starts like this, unless it is a plain number. Apostrophes that
 # are there already count too, so that the reader can always take exactly one away.
-_FORMULA = r"^'*[\s\pZ]*[-=+@]"
+_FORMULA = r"^'*\s*[-=+@]"
 _NUMBER = r"^[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 _NEEDS_QUOTES = r'[,;|"\t\r\n]'
 

@@ -1,0 +1,89 @@
+"""The Python lines that repeat a fit. Users' text enters them only as literals."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from explorer.data import Dataset
+    from explorer.study import Study
+
+_WIDTH = 88
+_READ = "data = explorer.read_cascades"
+
+
+def file_stem(dataset: Dataset) -> str:
+    """A name for a data set's files that is safe on every system, and in a shell."""
+    is_file = dataset.origin is not None and dataset.origin.kind == "file"
+    title = PurePath(dataset.title).name.partition(".")[0] if is_file else dataset.title.lower()
+    return re.sub(r"\W+", "-", title).strip("-")[:60] or "cascades"
+
+
+def python_lines(study: Study) -> str:
+    """A script that ends with the study's result in `result`, and its edge table in `edges`."""
+    imports, lines = ["import explorer"], _data_lines(study.dataset)
+    options = study.settings.options()
+    if study.seen is None:
+        choices = {name: value for name, value in options.items() if "." not in name}
+        dotted = {name: value for name, value in options.items() if "." in name}
+        given = {name: value for name, value in choices.items() if value or name == "seed"}
+        lines.append(_call("result = explorer.fit", ["data"], given | _if_any("options", dotted)))
+    else:
+        imports.append("from explorer.inference import Run, Settings")
+        lines.append(_call("settings = Settings.from_options", [_literal(options)], {}))
+        cascades = "data" if lines[0].startswith(_READ) else "data.cascades"
+        lines.append(f"result = Run({cascades}, settings, seen={study.seen}).finish()")
+    if study.posterior is not None and not study.posterior.progress.done:
+        lines.insert(0, "# The run had not ended; these lines take it to its end.")
+    return "\n".join([*imports, "", *lines, "edges = result.edges()", ""])
+
+
+def _data_lines(dataset: Dataset) -> list[str]:
+    kind, name, arguments = dataset.origin or ("", "", {})
+    if kind == "simulation":
+        keys = ("model", "seed", "weights", "options")
+        given = {key: arguments[key] for key in keys if arguments.get(key) not in (None, {})}
+        positional = [_literal(name), _literal(arguments.get("count"))]
+        return [_call("data = explorer.simulate", positional, given)]
+    if kind in ("demo", "file"):
+        source = _literal(f"demo:{name}" if kind == "demo" else name)
+        return [_call(_READ, [source], arguments)]
+    return [
+        "# These cascades came from no file or recipe, so they are taken from the saved study.",
+        f"data = explorer.open_study({_literal(file_stem(dataset) + '.study')}).dataset",
+    ]
+
+
+def _if_any(name: str, value: Any) -> dict[str, Any]:
+    return {name: value} if value else {}
+
+
+def _call(head: str, positional: list[str], keywords: Mapping[str, Any]) -> str:
+    parts = positional + [
+        f"{name}={_literal(value)}" if name.isidentifier() else f"**{_literal({name: value})}"
+        for name, value in keywords.items()
+    ]
+    if len(line := f"{head}({', '.join(parts)})") <= _WIDTH:
+        return line
+    return "\n".join([f"{head}(", *(f"    {part}," for part in parts), ")"])
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False) if value.isprintable() else ascii(value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple | np.ndarray):
+        return "[" + ", ".join(map(_literal, value)) + "]"
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    return repr(value)
