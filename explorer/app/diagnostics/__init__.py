@@ -1,0 +1,1 @@
+"""The Diagnostics tab: whether a run can be trusted."""
