@@ -6,10 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.inference import bp_kernels
-from explorer.inference.bp_kernels import Beliefs, Messages, Tallies
+from explorer.inference import bp_kernels, bp_moments
+from explorer.inference.bp_kernels import Beliefs, Tallies
+from explorer.inference.bp_moments import Moments
+from explorer.inference.messages import Messages
 from explorer.inference.method import Marginals
 from explorer.inference.problem import Terms
+from explorer.models.exposure import ladder, ladder_unit
+from explorer.models.reduced import RATE, without_events
+from explorer.numerics.lanes import WIDTH
 from explorer.numerics.threads import each_span
 from explorer.priors.slab import log_densities
 
@@ -26,8 +31,9 @@ class BeliefMarginals(Marginals):
         return self._distribution(terms, pairs, strengths, inverse=False)
 
     def density(self, terms: Terms, pair: int, strengths: np.ndarray) -> np.ndarray:
-        # Normalised on the pair's own window, since the strengths may cover only a part of it.
-        window = np.linspace(self.state.low[pair], self.state.high[pair], 400)[1:] ** 2
+        # Normalised over the belief's own range, since the strengths may cover only a part of it.
+        ends = np.sqrt(self.quantiles(terms, np.array([pair]), np.array([1e-4, 1 - 1e-4]))[0])
+        window = np.linspace(*ends, 400)[1:] ** 2
         points = np.concatenate([window, strengths])
         logs = self.log_likelihood(terms, pair, points) + log_densities(terms.slab, pair, points)
         heights = np.exp(logs - logs.max())
@@ -63,7 +69,9 @@ class Propagation:
         self.beliefs = Beliefs(*(np.zeros(pairs) for _ in Beliefs._fields))
         self.tallies = Tallies(*(np.zeros(targets) for _ in Tallies._fields))
         self.damping = np.zeros(targets)
-        self._parents = np.bincount(data.event, minlength=len(data.count))
+        self._polynomial = len(data.event) > 0 and (
+            data.form == RATE or (not len(data.mass_slope) and bool(np.all(data.mass == 1)))
+        )
         self._cost = np.diff(data.cost)
         if strength is None:
             successes = 1.0 + np.diff(data.entry_start)
@@ -73,11 +81,19 @@ class Propagation:
     def sweep(self, terms: Terms, targets: np.ndarray | None = None) -> None:
         """Update the candidates of some targets, by default of all."""
         chosen = np.arange(len(self.damping)) if targets is None else targets
-        arrays = self.state, self.beliefs, self.tallies, self._parents, self.damping
+        arrays = self.state, self.beliefs, self.tallies, self._moments(terms), self.damping
         each_span(
             lambda a, b: bp_kernels.sweep(terms, *arrays, chosen[a:b]),
             np.concatenate([[0], np.cumsum(self._cost[chosen])]),
         )
+
+    def _moments(self, terms: Terms) -> Moments:
+        if not self._polynomial or len(terms.slab.mean) > 1:
+            return Moments(np.empty((0, WIDTH)), 1.0)
+        unit = ladder_unit(max(terms.slab.centre, float(terms.slab.bounded)))
+        rungs = terms._replace(data=without_events(ladder(terms.data.exposure, unit)))
+        unset = Messages(np.empty(0), np.empty(0), *np.zeros((2, len(rungs.data.exposure))))
+        return Moments(bp_moments.tabulate(rungs, unset, terms.data.form), unit)
 
     def marginals(self, copy: bool = True) -> BeliefMarginals:
         """Without `copy` they change with the next sweep."""

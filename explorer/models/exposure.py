@@ -34,17 +34,21 @@ class Exposures(NamedTuple):
 
 def sum_exposures(timeline: Timeline, delays: Delays, typical_strength: float) -> Exposures:
     full, total = np.empty((len(timeline.node), 2)), np.zeros((len(timeline.node_start) - 1, 2))
-    unit = 2.0 ** math.floor(-math.log2(typical_strength))
-    exposures = Exposures(timeline, delays, full, total, unit)
+    exposures = Exposures(timeline, delays, full, total, ladder_unit(typical_strength))
     _add_up(exposures)
     return exposures
 
 
-def ladder(exposures: Exposures) -> np.ndarray:
-    """The exposure at each rung, from zero to beyond the largest."""
-    top = np.float64(1.0 + exposures.total[:, 0].max(initial=0.0) / exposures.unit)
+def ladder_unit(typical_strength: float) -> float:
+    """A power of two, so that small whole exposures fall exactly on rungs."""
+    return 2.0 ** math.floor(-math.log2(typical_strength))
+
+
+def ladder(exposure: np.ndarray, unit: float) -> np.ndarray:
+    """The exposure at each rung, from zero to beyond the largest of those given."""
+    top = np.float64(1.0 + exposure.max(initial=0.0) / unit)
     rungs = np.arange(((top.view(np.int64) - _ONE) >> _RUNG_BITS) + 3)
-    return (((rungs << _RUNG_BITS) + _ONE).view(np.float64) - 1.0) * exposures.unit
+    return (((rungs << _RUNG_BITS) + _ONE).view(np.float64) - 1.0) * unit
 
 
 @inner

@@ -49,7 +49,7 @@ class Reduction:
     ) -> Reduction:
         """Compute the exposures and masses that `data` lacks."""
         exposures = sum_exposures(timeline, delays, units.typical)
-        rungs = ladder(exposures)
+        rungs = ladder(exposures.total[:, 0], exposures.unit)
         data = data._replace(
             exposure=np.empty(len(data.source)),
             mass=np.empty(len(delay)),
