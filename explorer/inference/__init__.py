@@ -3,7 +3,8 @@
 from explorer.inference.columns import LAYERS
 from explorer.inference.method import Method, Progress
 from explorer.inference.methods import METHODS, obstacle
-from explorer.inference.posterior import Pairs, Posterior
+from explorer.inference.pairwise import Pairs
+from explorer.inference.posterior import Posterior
 from explorer.inference.run import Run
 from explorer.inference.settings import Settings
 

@@ -11,6 +11,7 @@ from explorer.inference.beliefs import BeliefMarginals, Propagation, solve_unsee
 from explorer.inference.learning import Learner
 from explorer.inference.method import Fit, Method, Progress
 from explorer.inference.problem import Problem
+from explorer.inference.structure_learning import StructureLearner, carried_over
 from explorer.models import Model
 from explorer.options import counted
 from explorer.priors import Prior
@@ -22,6 +23,7 @@ class BeliefPropagation(Method):
     key = "bp"
     title = "Belief propagation"
     summary = "A fast variational approximation, close to exact on most data."
+    structured = True
 
     sweeps = param.Integer(
         300,
@@ -66,6 +68,7 @@ class BeliefFit:
             problem, strength = _carry_over(warm, problem)
         self.problem = problem
         self.candidates = Propagation(problem.terms, strength)
+        self._structure = problem.structure and StructureLearner(problem, method.tolerance)
         self._least_change = np.full(len(problem.nodes), np.inf)
         self._stalled = np.zeros(len(problem.nodes), np.int64)
 
@@ -86,8 +89,9 @@ class BeliefFit:
     def _step(self) -> Progress:
         tallies, before = self.candidates.tallies, self.problem
         if self._sweep:
-            beliefs = self.candidates.beliefs, self.unseen.beliefs
-            self.problem = self._learner.step(before, *beliefs, tallies)
+            self.problem = self._learner.step(before, self.candidates.beliefs, self._rungs, tallies)
+            if self._structure:
+                self.problem = self._structure.step(self.problem)
         settled = self._sweep > 0 and self.problem is before
         if settled:
             targets = np.flatnonzero(tallies.change > self._method.tolerance)
@@ -95,6 +99,11 @@ class BeliefFit:
         else:
             self.unseen = solve_unseen(self.problem.unseen_terms())
             self.candidates.sweep(self.problem.terms)
+        self._rungs = self.unseen.beliefs
+        if self._structure:
+            self._rungs = self._structure.observe(
+                self.problem, self.candidates.beliefs, self._rungs
+            )
         self._damp(settled)
         self._sweep += 1
 
@@ -102,7 +111,9 @@ class BeliefFit:
         converged = settled and change <= self._method.tolerance
         done = converged or self._sweep >= self._method.sweeps
         state = "converged" if converged else "not converged" if done else "running"
-        metrics = {"change": change, "log evidence": self._log_evidence()}
+        metrics = {"change": change}
+        if self.problem.structure is None or self.problem.structure.has_evidence:
+            metrics["log evidence"] = self._log_evidence()
         status = f"{state} · {counted(self._sweep, 'sweep')}"
         return Progress(self._sweep, status, metrics, done, converged)
 
@@ -117,16 +128,18 @@ class BeliefFit:
         self.candidates.damping[self._stalled >= _PATIENCE] = 0.5
 
     def _log_evidence(self) -> float:
+        candidates = float(self.candidates.tallies.log_evidence.sum())
+        if self._structure:
+            return candidates + self._structure.log_evidence(self.problem)
         density, log_ratio = self.problem.density, self.unseen.beliefs.log_ratio
         unseen = np.log1p(density * np.expm1(log_ratio)) if density < 1 else log_ratio
-        candidates = self.candidates.tallies.log_evidence.sum()
         return float(candidates + np.sum(self.problem.reduction.unseen * unseen))
 
 
 def _carry_over(warm: BeliefFit, problem: Problem) -> tuple[Problem, np.ndarray | None]:
     """The new problem at the values that the old fit learned, and its candidates' strengths."""
     old = warm.problem
-    if type(old.model) is not type(problem.model) or not len(old.data.source):
+    if type(old.model) is not type(problem.model) or not len(old.data.count):
         return problem, None
     if type(old.prior) is type(problem.prior):
         learned = set(problem.prior.learned())
@@ -135,6 +148,8 @@ def _carry_over(warm: BeliefFit, problem: Problem) -> tuple[Problem, np.ndarray 
         problem = replace(problem, background=old.background)
     if problem.learns_scale:
         problem = replace(problem, reduction=problem.reduction.rescaled(old.reduction.delays.scale))
+    if problem.structure and old.structure and len(problem.data.count):
+        problem = replace(problem, structure=carried_over(old.structure, problem.structure))
     beliefs = warm.candidates.beliefs
     strength = beliefs.exists * beliefs.strength
     if problem.data.source is not old.data.source:

@@ -50,6 +50,11 @@ class Columns:
         return np.arange(len(self.marginals.exists))
 
     @property
+    def chance(self) -> np.ndarray:
+        """That the edge exists, under the prior and given the evidence about other pairs."""
+        return np.broadcast_to(self.terms.chance, len(self.exists))
+
+    @property
     def exists(self) -> np.ndarray:
         return self.marginals.exists
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -71,7 +72,13 @@ def inspect(posterior: Posterior, source: int, target: int) -> Edge:
         only_parent = data.count[events][np.bincount(theirs - first)[events - first] == 1].sum()
     else:
         exposure = problem.reduction.exposure_of(np.array([source]), np.array([target]))
-        columns, pair = posterior.columns(problem.unseen_terms(exposure)), 0
+        terms = problem.unseen_terms(exposure)
+        if problem.chances is not None:
+            terms = terms._replace(chance=np.array([problem.chances[source, target]], np.float64))
+        columns, pair = posterior.columns(terms), 0
+        if problem.structure is not None and problem.structure.sampled is not None:
+            drawn = np.array([problem.structure.sampled[source, target]], np.float64)
+            columns = posterior.columns(terms, replace(columns.marginals, exists=drawn))
 
     terms, marginals = columns.terms, columns.marginals
     low, high = columns.quantiles(np.array([pair]), INTERVAL)[0]

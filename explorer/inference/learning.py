@@ -19,9 +19,10 @@ _SCALE_SD = 1.5  # of the Normal prior on the log scale, around its first guess
 
 def edge_sums(problem: Problem, candidates: Beliefs, unseen: Beliefs) -> EdgeSums:
     """Expectations over all pairs, from those of the candidates and of the rungs."""
-    parts = (candidates.exists, candidates), (problem.reduction.unseen * unseen.exists, unseen)
+    exists = candidates.exists * (problem.terms.chance < 1)  # a known edge is not in question
+    parts = (exists, candidates), (problem.reduction.unseen * unseen.exists, unseen)
     return EdgeSums(
-        pairs=len(problem.nodes) * (len(problem.nodes) - 1),
+        pairs=problem.open_pairs,
         edges=sum(edges.sum() for edges, _ in parts),
         strength=sum(_dot(edges, part.strength) for edges, part in parts),
         log_weight=sum(_dot(edges, part.log_weight) for edges, part in parts),

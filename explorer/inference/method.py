@@ -97,6 +97,7 @@ class Fit(Protocol):
 class Method(Options):
     section = "method"
     default_prior: ClassVar[str] = "sparse"
+    structured: ClassVar[bool] = False  # it works with structure priors
 
     @classmethod
     def obstacle(cls, model: type[Model], prior: type[Prior]) -> str | None:

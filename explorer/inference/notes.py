@@ -1,7 +1,12 @@
 """Cautions about the data that a reader of a result should hear."""
 
+from collections.abc import Iterator
+
+import numpy as np
+
 from explorer.data.cascades import Cascades
 from explorer.inference.problem import Problem
+from explorer.priors.gaussian import Gaussian
 
 _ENOUGH_CASCADES = 30  # to tell a missing size from chance
 _ENOUGH_EVENTS = 50
@@ -25,4 +30,18 @@ def notes_on(problem: Problem) -> tuple[str, ...]:
             f"With {events:,} events to explain, the data say little about the density, "
             "so the probabilities lean on its starting value."
         )
-    return tuple(notes)
+    return (*notes, *_notes_on_knowledge(problem))
+
+
+def _notes_on_knowledge(problem: Problem) -> Iterator[str]:
+    facts, prior = problem.facts, problem.prior
+    if len(facts.known) and not prior.has_spike:
+        yield f"Known edges change nothing: under the {prior.key} prior every pair has a weight."
+    if len(facts.gaussian) and not isinstance(prior, Gaussian):
+        yield "The means and sds of single edges are not used: they belong to the gaussian prior."
+    hint = facts.hint @ [len(problem.nodes), 1], facts.hint @ [1, len(problem.nodes)]
+    if len(facts.hint) and not np.isin(*hint).any():
+        yield (
+            "The hint lists each pair one way only, so it says nothing of the edges back. "
+            "If it is mutual, as borders are, list each pair both ways."
+        )

@@ -13,6 +13,7 @@ from explorer.inference.problem import Problem
 from explorer.inference.settings import Settings
 from explorer.numerics.stopwatch import working_seconds
 from explorer.options import counted
+from explorer.priors.knowledge import Knowledge
 
 
 class Run:
@@ -46,12 +47,13 @@ class Run:
         self.history: list[Progress] = []
         self.progress = Progress(0, "not started")
         model, self._model_reason = self.settings.model_for(cascades)
-        prior = self.settings.prior
-        if warm and warm._reduced(cascades, self.seen, repr(model)):
-            posed = warm._posed
-            self._posed: Problem = Problem.on(posed.cascades, model, prior, posed.reduction)
+        prior, knowledge = self.settings.prior, self.settings.knowledge
+        if warm and warm._reduced(cascades, self.seen, repr(model), knowledge):
+            old = warm._posed
+            posed = Problem.on(old.cascades, model, prior, old.reduction, old.facts)
         else:
-            self._posed = Problem.pose(cascades, model, prior, self.seen)
+            posed = Problem.pose(cascades, model, prior, self.seen, knowledge)
+        self._posed: Problem = self.settings.structured(posed)
 
         self._guide: BeliefFit | None = None
         self._fit: Fit | None = None
@@ -61,9 +63,10 @@ class Run:
             self._start(warm._fit if warm else None)
         self.cpu_seconds = working_seconds() - began
 
-    def _reduced(self, cascades: Cascades, seen: int, model: str) -> bool:
-        """Whether this run has already reduced those data under that model."""
-        return self.cascades is cascades and (self.seen, repr(self._posed.model)) == (seen, model)
+    def _reduced(self, cascades: Cascades, seen: int, model: str, knowledge: Knowledge) -> bool:
+        """Whether this run has already reduced those data under that model and knowledge."""
+        ours = self.seen, repr(self._posed.model), self.settings.knowledge
+        return self.cascades is cascades and ours == (seen, model, knowledge)
 
     def _start(self, warm: Fit | None) -> None:
         self._fit = self.settings.method.start(self._posed, self.settings.seed, self._guide, warm)
