@@ -1,5 +1,7 @@
 // Acknowledges each frame once it is on the screen: the second animation frame follows its paint.
-export function render({model, el}) {
+export function render({model}) {
+  dropEchoes()
+  skipEqualStyles()
   const acknowledge = () => {
     const frame = model.sent
     const answer = () => {

@@ -67,7 +67,7 @@ class Fitter:
     def refit(self, request: Request) -> Frame:
         """Carry the current state over to a changed request, and take a few sweeps."""
         self._start(request, cold=False)
-        return self.advance(None, _REFIT_SECONDS)
+        return self.advance(request, None, _REFIT_SECONDS)
 
     def settle(self, request: Request, seconds: float, show: bool) -> Frame | None:
         """Work on a cold run behind a warm picture; a frame comes when it ends, or if `show`."""
@@ -75,8 +75,10 @@ class Fitter:
             self._start(request, cold=True)
         return self._frame() if self._sweep(None, seconds) or show else None
 
-    def advance(self, sweeps: int | None, seconds: float) -> Frame:
+    def advance(self, request: Request, sweeps: int | None, seconds: float) -> Frame:
         """Take this many sweeps (None for no limit), or as many as fit into `seconds`."""
+        if self.run is None or self._request != request:
+            self._start(request, cold=True)
         self._sweep(sweeps, seconds)
         return self._frame()
 

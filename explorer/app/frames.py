@@ -18,26 +18,27 @@ from typing import Any
 
 import panel as pn
 import param
-from panel.custom import JSComponent
 from panel.io.state import set_curdoc
 
+from explorer.app.text import Light
 from explorer.errors import InputError
 from explorer.files import ASSETS
 
 log = logging.getLogger("explorer")
 
 _IDLE_SECONDS = 0.25
+_PATIENCE_SECONDS = 0.25
 _LOST_SECONDS = 3.0
 _SHORTEST_FRAME = 1 / 30
 
 
-class Beat(JSComponent):
+class Beat(Light):
     """Numbers the frames; the browser copies `sent` to `seen` once a frame is painted."""
 
     sent = param.Integer(default=1)
     seen = param.Integer(default=0)
 
-    _esm = (ASSETS / "app" / "beat.js").read_text(encoding="utf-8")
+    _esm = "".join((ASSETS / "app" / name).read_text("utf-8") for name in ("mend.js", "beat.js"))
     _priority_changes = ["seen"]  # noqa: RUF012
     _busy__ignore = ["seen"]  # noqa: RUF012
 
@@ -51,7 +52,7 @@ class Drawing:
     wanted: Callable[[], bool]
     every: float = 0.0
     stale: bool = True
-    due: float = 0.0
+    due: float = 0.0  # until then it waits, and for a little longer it only joins others' frames
 
 
 class FrameLoop:
@@ -101,7 +102,7 @@ class FrameLoop:
     @property
     def caught_up(self) -> bool:
         """Whether every change so far has been sent to the browser."""
-        return not (self._preparing or self._prepared or self._stale())
+        return not (self._preparing or self._prepared or self._stale(_PATIENCE_SECONDS))
 
     def submit(self, lane: str, work: Callable[[], Any], done: Callable[[Future], None]) -> None:
         """Run `work` on one of this tab's threads, then `done(future)` in the frame loop."""
@@ -153,14 +154,14 @@ class FrameLoop:
         except Exception as error:
             self.report(error)
 
-    def _stale(self) -> list[Drawing]:
-        now = time.monotonic()
+    def _stale(self, overdue: float = 0.0) -> list[Drawing]:
+        now = time.monotonic() - overdue
         return [d for d in self.drawings if d.stale and d.due <= now and d.wanted()]
 
     def _prepare(self) -> None:
-        if self._preparing or self._prepared or not (stale := self._stale()):
+        if self._preparing or self._prepared or not self._stale(_PATIENCE_SECONDS):
             return
-        scene = self._snapshot()
+        scene, stale = self._snapshot(), self._stale()
         for drawing in stale:
             drawing.stale, drawing.due = False, time.monotonic() + drawing.every
 

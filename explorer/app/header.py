@@ -35,8 +35,7 @@ def transport(session: Session) -> pn.Row:
             label, icon, words = ("Pause", "pause", "stop where it is.")
         run.param.update(label=label, icon=icon, description=f"{label}: {words}")
 
-    player.param.watch(follow, "playing")
-    follow()
+    session.draw(follow, on=[player.param.playing], early=True)
 
     speed = pmui.DiscreteSlider(
         label="Speed",
@@ -57,12 +56,7 @@ def transport(session: Session) -> pn.Row:
         words, kind = session.status
         status.param.update(text=words, kind=f"status {kind}")
 
-    # With data on screen, the words change in the same frame as the picture that they describe.
-    session.draw(report, on=["status"])
+    # The words change in the same frame as the picture that they describe.
+    session.draw(report, on=["status"], early=True)
 
-    def report_early(_event: object) -> None:
-        if session.frame is None:
-            report()
-
-    session.param.watch(report_early, "status")
     return row(run, step, reset, speed, status, gap=6, margin=(0, 8, 0, 24))

@@ -27,6 +27,11 @@ class Placer:
         session.param.watch(self._forget, "dataset")
         session.param.watch(self._follow_selection, ["node", "edge"])
 
+    @property
+    def still(self) -> bool:
+        """Whether the nodes have come to rest."""
+        return self._glide is None and not self._job.running
+
     def rearrange(self, centre: int | None = None, truth: bool = False) -> None:
         """Lay the nodes out by the current posterior, or by the true network."""
         session = self._session
@@ -68,5 +73,5 @@ class Placer:
         """Where only a part is drawn, move to the neighbourhood of what was selected."""
         session = self._session
         chosen = [i for i in session.edge or (session.node,) if i is not None]
-        if chosen and not session.arrangement.shown[chosen].all():
+        if chosen and session.frame and not session.arrangement.shown[chosen].all():
             self.rearrange(chosen[0])

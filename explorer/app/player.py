@@ -118,9 +118,11 @@ class Player(param.Parameterized):
         request, frame, frames = self.request, self._session.frame, self._session.frames
         if request is None:
             return None
-        if self._restart or frame is None:
+        if self._restart or (frame is None and self.playing):
             self._restart = False
             return partial(self.fitter.begin, request)
+        if frame is None:
+            return None
         if request != frame.request:
             return partial(self.fitter.refit, request)
         if self.streaming and (self.playing or self._steps):
@@ -129,7 +131,7 @@ class Player(param.Parameterized):
             self._steps -= 1
             if not frame.cold:
                 return partial(self.fitter.settle, request, 0, True)
-            return partial(self.fitter.advance, 1, 0)
+            return partial(self.fitter.advance, request, 1, 0)
         if not self.playing:
             return None
         now = time.monotonic()
@@ -137,16 +139,14 @@ class Player(param.Parameterized):
             self._settle_at = self._settle_at or now
             if now < self._settle_at:
                 frames.wake(self._settle_at - now)
-                return None if frame.done else partial(self.fitter.advance, None, 0.03)
+                return None if frame.done else partial(self.fitter.advance, request, None, 0.03)
             show = now > self._settle_at + _QUIET_SECONDS
             return partial(self.fitter.settle, request, _SWEEP_SECONDS, show)
         if frame.done:
             self.playing = False
             return None
-        if self.fitter.run is None:  # an unfinished result that was fitted elsewhere
-            return partial(self.fitter.begin, request)
         if math.isinf(self.speed):
-            return partial(self.fitter.advance, None, _SWEEP_SECONDS)
+            return partial(self.fitter.advance, request, None, _SWEEP_SECONDS)
         if (wait := self._stepped_at + _SWEEP_SECONDS / min(self.speed, 1) - now) > 0:
             frames.wake(wait)
             return None
@@ -154,7 +154,7 @@ class Player(param.Parameterized):
             return None
         # The first sweeps are seen one by one; the pace then grows, so a thousand take seconds.
         sweeps = round(max(self.speed, 1) * max(1, frame.sweep * min(self.speed, 1) / 15))
-        return partial(self.fitter.advance, sweeps, _SWEEP_SECONDS)
+        return partial(self.fitter.advance, request, sweeps, _SWEEP_SECONDS)
 
     def _stream(self, request: Request) -> Callable[[], Frame] | None:
         total, frames = len(request.dataset.cascades), self._session.frames
@@ -193,10 +193,10 @@ class Player(param.Parameterized):
     def _fall_back(self) -> None:
         """Return to what is on screen, which the failed request must not take away."""
         frame = self._session.frame
-        self.request = None if frame is None else frame.request
         self._restart, self._steps = False, 0
         self.param.update(playing=False, streaming=False)
         if frame is not None:
+            self.request = frame.request
             self._session.settings = frame.request.settings
 
     def _status(self) -> tuple[str, str]:
@@ -205,11 +205,8 @@ class Player(param.Parameterized):
         if COMPILER.busy and (waiting or frame is None):
             return "compiling, on first use only…", "busy"
         if frame is None or request is None:
-            return (
-                ("loading…", "busy")
-                if request or self._session.loading.running
-                else ("no data", "warn")
-            )
+            loading = self._busy or self._session.loading.running
+            return ("loading…", "busy") if loading else ("nothing fitted", "warn")
         if frame.request.dataset is not request.dataset:
             return "preparing the data…", "busy"
         seen, total = frame.request.seen, len(request.dataset.cascades)
@@ -227,4 +224,4 @@ class Player(param.Parameterized):
             return f"paused · not converged · sweep {frame.sweep:,}", "warn"
         if frame.request != request or not frame.cold or frame.done:
             return "refitting…", "busy"
-        return frame.posterior.status, "busy"
+        return frame.posterior.status.replace("not started", "starting…"), "busy"

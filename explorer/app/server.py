@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import errno
+import gc
 import socket
 import webbrowser
+from contextlib import suppress
 from threading import Thread
 from typing import TYPE_CHECKING, Any
 
@@ -12,47 +14,60 @@ from explorer.errors import InputError
 
 if TYPE_CHECKING:
     from explorer.data import Dataset
-    from explorer.inference import Settings
+    from explorer.inference import Posterior, Settings
 
 _EVERYWHERE = ("0.0.0.0", "")
 _LOOPBACK = ("127.0.0.1", "localhost")
+_USUAL_PORT = 5006
 _CHECK_MS = 3_000
 _UNCONNECTED_MS = 20_000
 
 
-def build(dataset: Dataset | None = None, settings: Settings | None = None) -> Any:
+def build(
+    dataset: Dataset | None = None,
+    settings: Settings | None = None,
+    posterior: Posterior | None = None,
+) -> Any:
     """The app as a Panel viewable. With no data set, it opens on the karate club."""
     from explorer.app.shell import open_session
 
-    return open_session(dataset, settings).page
+    return open_session(dataset, settings, posterior).page
 
 
 def serve(
     dataset: Dataset | None = None,
     settings: Settings | None = None,
-    port: int = 5006,
+    port: int | None = None,
     address: str = "127.0.0.1",
     show: bool = True,
+    posterior: Posterior | None = None,
 ) -> None:
     """Serve the app until interrupted, and print its link.
 
     Parameters
     ----------
     port
-        0 takes any free port.
+        By default 5006 or, if that is taken, any free one. 0 takes any free one.
     address
         Where to listen. `0.0.0.0` opens the app to everyone who can reach this computer.
     show
         Whether to open a browser.
+    posterior
+        A result on that data set, to show in place of fitting it.
     """
-    from panel.io.server import get_server
-
-    from explorer.app import registry, shell  # noqa: F401  # so that no visitor waits for imports
-
     port = _claim(address, port)
+    # The libraries' objects never die. Collecting among them slows the start and stalls frames.
+    gc.disable()
+    try:
+        from panel.io.server import get_server
+
+        from explorer.app import shell  # noqa: F401  # so that no visitor waits for imports
+    finally:
+        gc.freeze()
+        gc.enable()
     others = network_hosts(address)
     server = get_server(
-        {"/": lambda: build(dataset, settings)},
+        {"/": lambda: build(dataset, settings, posterior)},
         port=port,
         address=address,
         websocket_origin=[f"{host}:{port}" for host in (*_LOOPBACK, *others)],
@@ -86,8 +101,12 @@ def network_hosts(address: str) -> list[str]:
     return [*(n for n in numbers if not n.startswith("127.")), socket.gethostname().lower()]
 
 
-def _claim(address: str, port: int) -> int:
+def _claim(address: str, port: int | None) -> int:
     """The port to listen on. The websocket's allowed origins need its number in advance."""
+    if port is None:
+        with suppress(InputError):
+            return _claim(address, _USUAL_PORT)
+        return _claim(address, 0)
     try:
         with socket.create_server((address, port)) as probe:
             return probe.getsockname()[1]

@@ -23,6 +23,8 @@ from explorer.plots.arrangement import ORDERS, Arrangement
 from explorer.plots.cutoff import Cutoff
 from explorer.plots.theme import LIGHT
 
+_EVERY_FRAME = ("frame", "posterior", "traces")
+
 
 class Session(param.Parameterized):
     """Everything that one visitor sees. Nothing in it is shared with another.
@@ -36,6 +38,7 @@ class Session(param.Parameterized):
     frame = param.Parameter(doc="The latest moment of the run: its posterior and its request.")
     posterior = param.Parameter(doc="The latest posterior, converged or not.")
     result = param.Parameter(doc="The posterior once a cold run has ended; None until then.")
+    pinned = param.Parameter(doc="The result that Compare calls A.")
     status = param.Parameter(("loading…", "busy"), doc="The run's state in words, and its kind.")
     traces = param.Parameter(
         {}, doc="The app's figures: {(figure, 'sweep' or 'cascades'): {x: y}}."
@@ -49,6 +52,7 @@ class Session(param.Parameterized):
     cutoff = param.Parameter(Cutoff(), doc="Which edges graphs draw.")
     theme = param.Parameter(LIGHT)
     tab = param.String("Explore", doc="The title of the tab in front; set it to switch.")
+    presenting = param.Boolean(doc="Whether the page is set for a projector.")
 
     def __init__(self, settings: Settings | None = None) -> None:
         super().__init__(settings=settings or Settings.from_options({}))
@@ -59,6 +63,8 @@ class Session(param.Parameterized):
         self.placer = Placer(self)
         self.frames.tickers += [self.player.tick, self.placer.tick]
         self.page: Any = None  # the panel-material-ui Page, once the shell has built it
+        self.desk: Any = None  # the `keeping.desk.Desk`, which opens, saves and exports
+        self.keys: dict[str, Any] = {}  # by tab, the `presenting.Keys` of its own animation
         self.building: str | None = None  # the tab whose views are being built
 
     def load(
@@ -93,7 +99,7 @@ class Session(param.Parameterized):
             return False
         before, self.settings = self.settings, settings
         request, player = self.player.request, self.player
-        if request is not None and settings.options() != before.options():
+        if request is not None and settings != before:
             request = request._replace(settings=settings)
             same_start = settings.seed == before.seed and settings.method.key == before.method.key
             (player.refit if same_start or player.streaming else player.begin)(request)
@@ -122,6 +128,7 @@ class Session(param.Parameterized):
         prepare: Callable[[Scene], Any] | None = None,
         on: Iterable[Any] = ("posterior",),
         every: float = 0.0,
+        early: bool = False,
     ) -> Callable[..., None]:
         """Keep something on the page up to date, while its tab is in front and there are data.
 
@@ -136,7 +143,9 @@ class Session(param.Parameterized):
             What makes it stale: names of this session's parameters, or others' such as
             `slider.param.value`.
         every
-            The least time between two paints, in seconds.
+            While a run plays, the least time in seconds between paints for a new posterior.
+        early
+            Whether to paint even before there are data; the scene then has no frame.
 
         Returns
         -------
@@ -144,16 +153,25 @@ class Session(param.Parameterized):
         """
         tab = self.building
         drawing = Drawing(
-            prepare, paint, lambda: self.frame is not None and tab in (None, self.tab), every
+            prepare,
+            paint,
+            lambda: (early or self.frame is not None) and tab in (None, self.tab),
+            every,
         )
 
         def redraw(*_: Any) -> None:
-            drawing.stale = True
+            drawing.stale, drawing.due = True, 0.0
             self.frames.wake()
+
+        def follow_run(*_: Any) -> None:
+            drawing.stale = True
+            if self.result is not None or not self.player.playing:
+                redraw()
 
         for trigger in on:
             parameter = self.param[trigger] if isinstance(trigger, str) else trigger
-            parameter.owner.param.watch(redraw, parameter.name)
+            paced = every > 0 and parameter.owner is self and parameter.name in _EVERY_FRAME
+            parameter.owner.param.watch(follow_run if paced else redraw, parameter.name)
         self.frames.drawings.append(drawing)
         redraw()
         return redraw

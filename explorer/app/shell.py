@@ -10,30 +10,32 @@ from panel.util import edit_readonly
 
 from explorer.app import registry
 from explorer.app.header import transport
+from explorer.app.keeping.desk import Desk
+from explorer.app.lessons.presenting import fold_sidebar
 from explorer.app.session import Session
 from explorer.app.style import GAP, PAGE_SX, THEME_CONFIG, row, stack
 from explorer.app.text import Text
-from explorer.data import Dataset, load_demo
+from explorer.data import Dataset
 from explorer.files import ASSETS
-from explorer.inference import Settings
-from explorer.plots.theme import DARK, LIGHT
-
-OPENING_DEMO = "karate"
+from explorer.inference import Posterior, Settings
+from explorer.plots.theme import DARK, LIGHT, scaled
 
 
-def open_session(dataset: Dataset | None = None, settings: Settings | None = None) -> Session:
-    """A running session, with its page in `session.page`."""
+def open_session(
+    dataset: Dataset | None = None,
+    settings: Settings | None = None,
+    posterior: Posterior | None = None,
+) -> Session:
+    """A running session, with its page in `session.page`. A link's values come before these."""
     session = Session(settings)
-    if dataset is not None:
-        session.load(dataset)
-    else:
-        session.loading.start(
-            lambda _: load_demo(OPENING_DEMO), lambda demo: session.load(demo, stream=True)
-        )
+    session.desk = Desk(session, dataset, posterior)
     session.page = _page(session)
     if getattr(pn.state.curdoc, "session_context", None) is not None:
         pn.state.on_session_destroyed(lambda _: session.close())
-    session.frames.start()
+        # Not sooner: Panel drops changes made between sending the page and hearing that it loaded.
+        pn.state.onload(session.frames.start)
+    else:
+        session.frames.start()
     return session
 
 
@@ -63,9 +65,10 @@ def _page(session: Session) -> pmui.Page:
         page.busy = False
 
     def follow_theme(event: Any) -> None:
-        session.theme = DARK if event.new else LIGHT
+        session.theme = scaled(DARK if event.new else LIGHT, session.theme.scale)
 
     page.param.watch(follow_theme, "dark_theme")
+    fold_sidebar(session, page)
     return page
 
 

@@ -46,6 +46,7 @@ def _material(theme: Theme) -> dict[str, Any]:
                 }
             },
             "MuiTooltip": {
+                "defaultProps": {"disableInteractive": True},  # or it blocks the next button
                 "styleOverrides": {"tooltip": {"fontSize": "0.8rem", "fontWeight": 400}}
             },
         },
@@ -121,7 +122,8 @@ def card(title: str | Any, *body: Any, tools: tuple[Any, ...] = (), **params: An
 def plot(chart: Chart, **params: Any) -> pn.pane.Bokeh:
     """A live chart that fills its place; give `height` for one of fixed height."""
     mode = "stretch_width" if "height" in params else "stretch_both"
-    styles = {"min-height": "0", "min-width": "0"}
+    text = "var(--plot-text, var(--font-size))"  # lessons and talks set a larger one
+    styles = {"min-height": "0", "min-width": "0", "font-size": text}
     chart.figure.update(sizing_mode=mode, height=params.get("height"), styles=styles, margin=0)
     return pn.pane.Bokeh(chart.figure, sizing_mode=mode, margin=0, styles=styles, **params)
 

@@ -39,10 +39,11 @@ class Control:
     def put(self, widget: Any, **params: Any) -> None:
         """Update a widget without it counting as an edit."""
         params = {key: value for key, value in params.items() if getattr(widget, key) != value}
+        if not params:
+            return
         self._showing = True
         try:
-            if params:
-                widget.param.update(**params)
+            widget.param.update(**params)
         finally:
             self._showing = False
 
@@ -55,7 +56,7 @@ class NumberSlider(Control):
     """A slider, logarithmic over a wide range; if None is allowed, with a box for "auto"."""
 
     def __init__(self, declared: Any, changed: Callable[[Any], object]) -> None:
-        self._label, self._whole = declared.label, isinstance(declared, param.Integer)
+        self._name, self._whole = declared.label, isinstance(declared, param.Integer)
         self._low, self._high = declared.get_soft_bounds()
         wide = self._low > 0 and self._high / self._low >= _WIDE
         self._log = wide and declared.step in (None, 1 if self._whole else None)
@@ -67,7 +68,7 @@ class NumberSlider(Control):
             start=0,
             end=notches,
             value=notches // 2,
-            label=self._label,
+            label=self._name,
             show_value=False,
             description=help_text(declared) + (_AUTO_HELP if declared.allow_None else ""),
             sx={"&.MuiSlider-root": {"padding": "8px 0"}},
@@ -92,7 +93,7 @@ class NumberSlider(Control):
             self.put(self._learn, value=value is None)
         shown = found if value is None else value
         if shown is None:
-            self.put(self.widget, label=f"{self._label}: from the data")
+            self.put(self.widget, label=f"{self._name}: from the data")
             return
         # A value that the slider itself sent must not come back and tug at it in mid-drag.
         if shown != self._value:
@@ -102,7 +103,7 @@ class NumberSlider(Control):
 
     def _caption(self, remark: str = "") -> None:
         words = number(self._value) + remark
-        self.put(self.widget, label=f"{self._label}: {words}", value_label=words)
+        self.put(self.widget, label=f"{self._name}: {words}", value_label=words)
 
     def _at(self, notch: int) -> float:
         share = notch / self._notches

@@ -14,15 +14,17 @@ from typing import Any
 import holoviews as hv
 import holoviews.plotting.bokeh  # registers the backend without loading notebook resources
 import numpy as np
+from bokeh.core.properties import field as column_of
 from bokeh.core.properties import value
 from bokeh.core.property.descriptors import UnsetValueError
-from bokeh.models import ColumnDataSource, CustomJS, CustomJSHover
+from bokeh.models import ColumnDataSource, CustomJS, CustomJSHover, LinearInterpolator
 
 from explorer.plots.theme import FONT, LIGHT, Theme
 
 Columns = dict[str, Any]
 Picture = dict[str, Columns]
 
+_LENGTHS = ("size", "line_width", "x_offset", "y_offset")
 _COORDINATES = {
     hv.Segments: ("x0", "y0", "x1", "y1"),
     hv.Rectangles: ("left", "bottom", "right", "top"),
@@ -117,11 +119,15 @@ class Chart:
         """Replace these marks' columns; empty columns clear a mark. Equal data are not resent."""
         for name, columns in picture.items():
             columns = columns or {key: [] for key in self.picture[name]}
-            if _same(columns, self.picture[name]):
-                continue
-            self.picture[name] = columns
-            if name in self.renderers:
-                self.renderers[name].data_source.data = columns
+            old, self.picture[name] = self.picture[name], columns
+            changed = {
+                key: new
+                for key, new in columns.items()
+                if key not in old or not np.array_equal(new, old[key])
+            }
+            if changed and name in self.renderers:
+                # Every array is a websocket message of its own, so the unchanged ones stay home.
+                self.renderers[name].data_source.data.update(changed)
         if self._drawn is not None:
             self.refresh(self._drawn)
 
@@ -155,7 +161,7 @@ class Chart:
         self.theme = theme
         if self._drawn is not None:
             for name, mark in self.marks().items():
-                self.renderers[name].glyph.update(**mark.style)
+                self.renderers[name].glyph.update(**_enlarged(mark.style, theme.scale))
             self._colour(self._drawn)
             self.refresh(self._drawn)
 
@@ -164,8 +170,8 @@ class Chart:
         # after which patches do nothing.
         renderer = self.renderers[name] = plot.handles["glyph_renderer"]
         renderer.update(name=name, selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
-        renderer.data_source.data = self.picture[name]
-        renderer.glyph.update(**self.marks()[name].style)
+        renderer.data_source.data = dict(self.picture[name])
+        renderer.glyph.update(**_enlarged(self.marks()[name].style, self.theme.scale))
 
     def _finish(self, plot: Any, _element: hv.Element) -> None:
         figure = self._drawn = plot.state
@@ -201,10 +207,16 @@ class Chart:
         )
 
 
-def _same(new: Columns, old: Columns) -> bool:
-    return new is old or all(
-        np.array_equal(column, old.get(key, ())) for key, column in new.items()
-    )
+def _enlarged(style: dict[str, Any], scale: float) -> dict[str, Any]:
+    """A mark's style with its lengths in pixels, constants and columns alike, times `scale`."""
+    if scale == 1:
+        return style
+    times = LinearInterpolator(x=[-1e3, 1e3], y=[-1e3 * scale, 1e3 * scale])
+    return style | {
+        key: column_of(length, times) if isinstance(length, str) else length * scale
+        for key, length in style.items()
+        if key in _LENGTHS and isinstance(length, str | int | float)
+    }
 
 
 def pin(model: Any, **properties: Any) -> None:

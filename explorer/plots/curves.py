@@ -7,10 +7,12 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 from bokeh.models import Range1d
+from bokeh.transform import linear_cmap
 
 from explorer.plots.chart import TEXT, Chart, Columns, Mark, Picture
 
-_TOP = 1.32
+_TOP = 1.35
+_ROLES = ("prior", "likelihood", "posterior", "truth")
 
 
 def outline(x: np.ndarray, y: np.ndarray) -> Columns:
@@ -70,24 +72,28 @@ def weight_picture(
     }
     front = picture["posterior"] or (picture["prior"] if likelihood is None else {})
     picture["filled"] = front and outline(**front)
-    for name, chance, left in zip(("prior_spike", "spike"), absent, (-0.13, -0.075), strict=True):
-        sides = {"left": [left * reach], "right": [(left + 0.05) * reach]}
-        picture[name] = {} if chance is None else {**sides, "bottom": [0], "top": [chance]}
-    spiked = any(chance is not None for chance in absent)
-    picture["spike_label"] = {"x": [-0.078 * reach], "y": [1.1], "text": ["none"]} if spiked else {}
+    bars = [(k, chance) for k, chance in enumerate(absent) if chance is not None]
+    left = reach * np.array([-0.13 + 0.055 * k for k, _ in bars])
+    picture["spikes"] = {
+        "left": left,
+        "right": left + 0.05 * reach,
+        "bottom": np.zeros(len(bars)),
+        "top": [chance for _, chance in bars],
+        "role": [_ROLES.index(("prior", "posterior")[k]) for k, _ in bars],
+    }
     picture["interval"] = {}
     if interval is not None:
-        picture["interval"] = {"x0": interval[:1], "x1": interval[1:], "y0": [0.03], "y1": [0.03]}
-    picture["estimate"] = {} if estimate is None else {"x": [estimate], "y": [0.03]}
+        picture["interval"] = {"x0": interval[:1], "x1": interval[1:], "y0": [0.05], "y1": [0.05]}
+    picture["estimate"] = {} if estimate is None else {"x": [estimate], "y": [0.05]}
     picture["truth"] = (
         {} if truth is None else {"x0": [truth], "x1": [truth], "y0": [0], "y1": [1.05]}
     )
-    keys = [name for name in (*curves, "truth") if picture[name]]
-    starts = np.cumsum([0, *(len(key) + 2.5 for key in keys)])
-    for name in (*curves, "truth"):
-        picture[f"{name}_key"] = {}
-    for name, start in zip(keys if len(keys) > 1 else (), starts, strict=False):
-        picture[f"{name}_key"] = {"x": [reach * (0.02 + start / 40)], "y": [1.22], "text": [name]}
+    keys = [name for name in _ROLES if picture[name]]
+    starts = np.cumsum([1, *(len(key) + 2.2 for key in keys)]) / 39
+    words = [(x * reach, key, _ROLES.index(key)) for x, key in zip(starts, keys, strict=False)]
+    words = (words if len(keys) > 1 else []) + [(-0.15 * reach, "none", 0)] * bool(bars)
+    x, text, role = zip(*words, strict=True) if words else ((), (), ())
+    picture["words"] = {"x": x, "y": [1.19] * len(x), "text": text, "role": role}
     return picture
 
 
@@ -98,50 +104,42 @@ class WeightChart(CurveChart):
 
     def marks(self) -> dict[str, Mark]:
         theme = self.theme
-        colours = {
-            "prior": theme.muted,
-            "likelihood": theme.warm,
-            "posterior": theme.accent,
-            "truth": theme.good,
-        }
-        bar = {"line_color": None}
-        keys = {
-            f"{name}_key": Mark(
-                hv.Labels,
-                {**TEXT, "text_color": colour, "text_align": "left", "text_font_style": "bold"},
-            )
-            for name, colour in colours.items()
-        }
+        role = linear_cmap("role", [theme.muted, theme.warm, theme.accent, theme.good], -0.5, 3.5)
+        dot = {"fill_color": theme.surface, "line_color": theme.accent, "size": 8, "line_width": 2}
+        dashed = {"line_color": theme.warm, "line_width": 1.8, "line_dash": [5, 3]}
         return {
-            "filled": Mark(hv.Area, {**bar, "fill_color": theme.accent, "fill_alpha": 0.16}),
-            "prior_spike": Mark(
-                hv.Rectangles, {**bar, "fill_color": theme.muted, "fill_alpha": 0.5}
+            "filled": Mark(
+                hv.Area, {"line_color": None, "fill_color": theme.accent, "fill_alpha": 0.16}
             ),
-            "spike": Mark(hv.Rectangles, {**bar, "fill_color": theme.accent}),
-            "spike_label": Mark(hv.Labels, {**TEXT, "text_color": theme.muted}),
+            "spikes": Mark(
+                hv.Rectangles,
+                {"line_color": None, "fill_color": role, "fill_alpha": 0.7},
+                ("role",),
+            ),
             "prior": Mark(hv.Curve, {"line_color": theme.muted, "line_width": 1.5}),
-            "likelihood": Mark(
-                hv.Curve, {"line_color": theme.warm, "line_width": 1.8, "line_dash": [5, 3]}
-            ),
+            "likelihood": Mark(hv.Curve, dashed),
             "posterior": Mark(hv.Curve, {"line_color": theme.accent, "line_width": 2.5}),
             "truth": Mark(hv.Segments, {"line_color": theme.good, "line_width": 2}),
             "interval": Mark(hv.Segments, {"line_color": theme.accent, "line_width": 4}),
-            "estimate": Mark(
-                hv.Points,
-                {
-                    "fill_color": theme.surface,
-                    "line_color": theme.accent,
-                    "size": 8,
-                    "line_width": 2,
-                },
-            ),
-            **keys,
+            "estimate": Mark(hv.Points, dot),
+            "words": Mark(hv.Labels, {**TEXT, "text_color": role, "text_align": "left"}, ("role",)),
         }
 
     def refresh(self, figure: Any) -> None:
-        curves = [self.picture[name]["x"] for name in ("prior", "likelihood", "posterior")]
-        reach = max((float(x[-1]) for x in curves if len(x)), default=1.0)
-        self.x_limits = (-0.16 if self.picture["spike_label"]["x"] else -0.02) * reach, reach
+        curves = [self.picture.get(name, {"x": ()})["x"] for name in _ROLES[:3]]
+        reach = float(f"{max((x[-1] + x[0] for x in curves if len(x)), default=1):.3g}")
+        self.x_limits = (-0.16 if len(self.picture["spikes"]["top"]) else -0.02) * reach, reach
         self.y_limits = 0, _TOP
         figure.xaxis.bounds = 0, reach
         super().refresh(figure)
+
+
+class PriorChart(WeightChart):
+    """A `WeightChart` for a prior alone, which is quicker to build."""
+
+    def marks(self) -> dict[str, Mark]:
+        marks = super().marks()
+        return {name: marks[name] for name in ("filled", "spikes", "prior", "words")}
+
+    def show(self, picture: Picture) -> None:
+        super().show({name: picture[name] for name in self.picture})

@@ -88,7 +88,7 @@ def graph_picture(
     crowding = min(1, (400 / max(len(lit), 1)) ** 0.35)
     alpha = edges.probability * np.where(lit, 1, 0.8 * crowding if node is None else 0.14)
     heaviest = max(float(edges.weight.max(initial=0)), 0.5)
-    width = np.maximum(unit, 0.45) * (0.5 + 2.6 * edges.weight / heaviest) + lit * 0.5
+    width = max(unit, 0.35) * (0.5 + 2.3 * edges.weight / heaviest) + lit * 0.7
     style = {"alpha": _compact(alpha), "colour": colour[edges.source]}
     lines, heads = _arrows(positions, edges.source, edges.target, pixels, diameter, unit)
     heads |= {**style, "size": _compact(2.5 * unit + 2 + 1.7 * width)}
@@ -271,7 +271,8 @@ class GraphChart(Chart):
             return (np.column_stack([columns[key] for key in keys]) - [x, y]) * scale
 
         nodes, edges = self.picture["nodes"], self.picture["edges"]
-        gap = np.hypot(*offsets(nodes, ("x", "y")).T) - np.asarray(nodes["size"]) / 2
+        radius = self.theme.scale * np.asarray(nodes["size"]) / 2
+        gap = np.hypot(*offsets(nodes, ("x", "y")).T) - radius
         if gap.min(initial=np.inf) <= 3:
             return int(nodes["node"][gap.argmin()])
         start = offsets(edges, ("x0", "y0"))

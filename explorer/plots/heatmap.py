@@ -258,13 +258,14 @@ class HeatmapChart(Chart):
         top, bottom, left, right = self.window(self._count)
         longest = min(max((len(name) for name in self._names[:500]), default=0), _LABEL_LENGTH)
         room = min(np.subtract(self.pixels((460, 420)), (62, 26))) - 5.5 * longest
-        font = min(int(1.08 * room / max(bottom - top, right - left, 1)), 12)
+        font = min(
+            int(1.08 * room / max(bottom - top, right - left, 1)), int(12 * self.theme.scale)
+        )
         spans = [(left, right), (top, bottom)] if font >= _SMALLEST_FONT else [(0, 0)] * 2
-        if (spans, font, self._names) != self._ticks:
-            self._ticks = (spans, font, self._names)
+        if (spans, font, longest) != self._ticks:
+            self._ticks = (spans, font, longest)
             level = longest * 0.65 * font < room / max(right - left, 1)
             figure.xaxis.major_label_orientation = "horizontal" if level else "vertical"
             for axis, span in zip((*figure.xaxis, *figure.yaxis), spans, strict=True):
                 pin(axis, major_label_text_font_size=f"{max(font, _SMALLEST_FONT)}px")
-                # A new ticker makes the browser format the labels again after a new order.
-                axis.ticker = FixedTicker(ticks=[k + 0.5 for k in range(*span)])
+                axis.ticker.ticks = [k + 0.5 for k in range(*span)]

@@ -1,6 +1,7 @@
 """The colours of the light and the dark theme, shared by the plots and the page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 import colorcet
 import numpy as np
@@ -26,6 +27,8 @@ class Theme:
         Colours for categories, after Okabe and Ito.
     belief, doubt, diverging
         Scales for what is believed, for how unsure that is, and for signed differences.
+    scale
+        How much larger than usual lines and markers are drawn, as for a projector.
     """
 
     dark: bool
@@ -43,6 +46,13 @@ class Theme:
     belief: tuple[str, ...]
     doubt: tuple[str, ...]
     diverging: tuple[str, ...]
+    scale: float = 1.0
+
+
+@cache
+def scaled(theme: Theme, scale: float) -> Theme:
+    """The same colours at another scale. Charts compare themes by identity, hence the cache."""
+    return theme if scale == theme.scale else replace(theme, scale=scale)
 
 
 def _rising_from(quiet: str, scale: list[str]) -> tuple[str, ...]:

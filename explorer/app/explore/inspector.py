@@ -38,7 +38,7 @@ class InspectorCard:
         tools = [registry.make(entry, session) for entry in registry.INSPECTOR_TOOLS]
         tools.append(tool("swap_horiz", "Inspect the opposite direction.", self._reverse))
         self.view = card(self._title, self._facts, plot(self.chart), self._note, tools=tuple(tools))
-        session.draw(self._paint, self._prepare, on=["posterior", "inspected", "theme"])
+        session.draw(self._paint, self._prepare, on=["posterior", "inspected", "theme"], every=0.2)
 
     def _reverse(self) -> None:
         if self._session.inspected is not None:
@@ -75,9 +75,10 @@ class InspectorCard:
 def _facts(edge: Edge, is_point: bool) -> list[tuple[str, str]]:
     if is_point:
         return [("point estimate of the weight", number(edge.weight))]
+    chance = {"1.000": "> 0.999", "0.000": "< 0.001"}.get(text := f"{edge.probability:.3f}", text)
     digits = 2 if edge.high >= 0.1 else 3
     return [
-        ("probability", f"{edge.probability:.3f}"),
+        ("probability", chance),
         ("weight", f"{edge.weight:.{digits}f}"),
         ("90% interval", f"{edge.low:.{digits}f}–{edge.high:.{digits}f}"),
     ]

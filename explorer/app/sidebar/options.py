@@ -40,7 +40,7 @@ class OptionsPicker:
         self.summary = Text("", "note")
         self.common, self.rare = stack(), stack()
         session.param.watch(self._follow, "settings")
-        session.draw(self._show_learned, every=0.3)
+        session.draw(self._show_learned, every=0.5)
         self._follow()
 
     @property
@@ -82,9 +82,9 @@ class OptionsPicker:
         options = settings.options() | {self._section: key}
         # The models that data can choose all work with the same priors and methods.
         model = "ic" if options["model"] == AUTO else options["model"]
-        structure = options.get("structure") or ()
-        structure = structure.split(",") if isinstance(structure, str) else structure
-        return obstacle(model, options["prior"], options["method"], structure)
+        return obstacle(
+            model, options["prior"], options["method"], getattr(settings, "all_terms", ())
+        )
 
     def _in_force(self) -> tuple[dict[str, float], set[str]]:
         """The values that the fit used, and the names of those that it learned."""

@@ -7,7 +7,7 @@ from explorer.app.session import Session
 from explorer.app.sidebar.options import OptionsPicker
 from explorer.app.style import plot, stack
 from explorer.plots.chart import Picture
-from explorer.plots.curves import WeightChart
+from explorer.plots.curves import PriorChart
 from explorer.plots.results import prior_picture
 from explorer.priors import PRIORS
 
@@ -16,7 +16,7 @@ def prior_section(session: Session) -> pn.Column:
     picker = OptionsPicker(
         session, "prior", PRIORS, "What you believe of edges before seeing data."
     )
-    chart = WeightChart(session.theme)
+    chart = PriorChart(session.theme)
     chart.x_label = ""
 
     def paint(prepared: tuple[Scene, Picture]) -> None:
@@ -24,7 +24,7 @@ def prior_section(session: Session) -> pn.Column:
         chart.show(prepared[1])
 
     session.draw(
-        paint, lambda scene: (scene, prior_picture(scene.posterior)), ["posterior", "theme"], 0.15
+        paint, lambda scene: (scene, prior_picture(scene.posterior)), ["posterior", "theme"], 0.3
     )
     return stack(
         picker.select, picker.summary, plot(chart, height=76), picker.common, picker.rare, gap=4

@@ -14,31 +14,23 @@ from explorer.app.sidebar.upload import file_button
 from explorer.app.style import folded, row, stack
 from explorer.app.text import Text, counted
 from explorer.app.widgets import FIELD, Control, Form, choice
-from explorer.data import NETWORKS, Dataset, Network, Upload, generate_network, read_network
+from explorer.data import NETWORKS, Dataset, Network, Upload, read_network
 from explorer.errors import InputError
-from explorer.models import MODELS, simulate, usual_weights
-from explorer.options import Options
+from explorer.models import MODELS, usual_weights
+from explorer.models.scenario import Shape, simulate_dataset
 
 UPLOADED = "uploaded"
-_SHAPE = ("size", "degree", "groups")
+_SHAPE = tuple(Shape.declared())
 _STREAMED_NODES = 300
 
 
-class Simulation(Options):
-    """A recipe for a data set."""
+class Simulation(Shape):
+    """What the form holds: a generated network's shape, and the rest of `simulate_dataset`."""
 
     section = "simulation"
-    key = "chosen"
 
     network = param.Selector(default="communities", objects=[*NETWORKS, UPLOADED])
     model = param.Selector(objects=list(MODELS))
-    size = param.Integer(
-        60, bounds=(2, 20_000), softbounds=(10, 10_000), label="Nodes", doc="The network's size."
-    )
-    degree = param.Number(
-        4, bounds=(0.5, 20), step=0.5, label="Links a node", doc="The mean number of edges out."
-    )
-    groups = param.Integer(4, bounds=(2, 12), label="Groups", doc="The planted communities.")
     count = param.Integer(
         300,
         bounds=(1, 1_000_000),
@@ -54,21 +46,14 @@ class Simulation(Options):
 
     def dataset(self, uploaded: Network | None = None, title: str = "") -> Dataset:
         """Simulate. An uploaded network keeps its own weights, if it has them."""
+        run, weights = (self.count, self.model, self.seed), (self.low, self.high)
         if self.network != UPLOADED:
-            title = NETWORKS[self.network].title
-            network = generate_network(self.network, self.size, self.degree, self.groups, self.seed)
-        elif uploaded is None:
+            shape = {f"network.{name}": getattr(self, name) for name in _SHAPE}
+            return simulate_dataset(self.network, *run, weights, shape)
+        if uploaded is None:
             raise InputError("Open an edge list first, or choose another network.")
-        else:
-            network = uploaded
-        if self.network != UPLOADED or network.weight is None:
-            network = network.with_weights(self.low, self.high, self.seed)
-        cascades = simulate(network, self.count, self.model, self.seed)
-        description = (
-            f"{counted(len(cascades), 'simulated cascade')} ({MODELS[self.model].title.lower()}) "
-            f"on {counted(len(network.nodes), 'node')} and {counted(len(network.source), 'edge')}."
-        )
-        return Dataset(f"{title}, simulated", cascades, network, description=description)
+        drawn = weights if uploaded.weight is None else None
+        return simulate_dataset(uploaded, *run, drawn, title=title)
 
 
 class SimulateForm:

@@ -4,51 +4,52 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 
+from explorer.app.keeping.chooser import FileButton
 from explorer.app.session import Session
 from explorer.app.style import stack
-from explorer.data import Dataset, Upload, limits, read_cascades, read_network
+from explorer.app.text import Text
+from explorer.data import Dataset, Upload, read_network
 from explorer.errors import InputError
 
 
 def file_button(
-    label: str, description: str, received: Callable[[Upload], None], **params: object
-) -> pmui.FileInput:
-    """A button that hands over the chosen file, and keeps no copy of it."""
-    button = pmui.FileInput(
-        label=label,
-        description=f"{label}: {description}",
-        max_file_size=limits.FILE_BYTES.most,
-        size="small",
-        sizing_mode="stretch_width",
-        margin=0,
-        **params,
-    )
-
-    def take(_event: object) -> None:
-        if button.value is not None:
-            received(Upload(button.filename, button.value))
-            button.clear()
-
-    button.param.watch(take, "value")
-    return button
+    label: str, description: str, received: Callable[[Upload], None], **params: Any
+) -> FileButton:
+    """A `FileButton` across the whole width."""
+    params = {"sizing_mode": "stretch_width", **params}
+    return FileButton(received, label=label, description=f"{label}: {description}", **params)
 
 
 def upload_form(session: Session) -> pn.Column:
-    def open_cascades(upload: Upload) -> None:
-        session.loading.start(lambda _: Dataset(upload.name, read_cascades(upload)), session.load)
-
     def open_truth(upload: Upload) -> None:
         dataset = session.dataset
         session.loading.start(lambda _: with_truth(dataset, upload), session.load)
 
+    review = pmui.Button(
+        label="Review the import",
+        icon="tune",
+        description="Review the import: change the columns, or choose other cascades.",
+        variant="outlined",
+        size="small",
+        sizing_mode="stretch_width",
+        margin=0,
+        visible=False,
+    )
+    review.on_click(lambda _: session.desk.importer.review())
+    session.draw(lambda _: setattr(review, "visible", session.desk.imported), on=["dataset"])
     return stack(
         file_button(
-            "Open cascades", "a table with a row for each cascade, node and time.", open_cascades
+            "Open cascades",
+            "a table of which node each cascade reached when. You can drop a file here too.",
+            session.desk.open,
         ),
+        Text("CSV, Excel, Parquet, R data, NetInf and others; long or wide.", "note"),
+        review,
         file_button(
             "Add the true network",
             "an edge list. It only scores the result; inference never sees it.",

@@ -1,0 +1,40 @@
+// Two repairs to how the libraries behave under a stream of updates. Both apply once a page.
+
+// A Material widget copies its React state back to its model a moment after each render. If the
+// server has sent a newer value meanwhile, that copy would undo it and pass for the user's edit,
+// and a learned value could fix itself. So a copy of an outdated server value is dropped.
+function dropEchoes() {
+  const {prototype} = Bokeh.require("core/has_props").HasProps
+  if (prototype.dropsEchoes) return
+  prototype.dropsEchoes = true
+  const {setv} = prototype
+  prototype.setv = function (changes, options) {
+    const [name, other] = Object.keys(changes)
+    if (this.document && name && !other && "esm_constants" in this.properties) {
+      const now = performance.now()
+      this.received ??= {}
+      const values = (this.received[name] ?? []).filter(({at}) => now - at < 3000)
+      this.received[name] = values
+      if (options?.sync === false) {
+        values.push({value: changes[name], at: now})
+      } else if (options === undefined) {
+        const place = values.findIndex(({value}) => value === changes[name])
+        values.splice(0, place < 0 ? values.length : place + 1)
+        if (values.length > 0) return
+      }
+    }
+    return setv.call(this, changes, options)
+  }
+}
+
+// Bokeh rewrites several style sheets for each layer of a plot on every paint, nearly always with
+// the same text, and each write makes the browser work out the page's styles again.
+function skipEqualStyles() {
+  const {prototype} = Bokeh.require("core/dom").InlineStyleSheet
+  if (prototype.skipsEqual) return
+  prototype.skipsEqual = true
+  const {replace} = prototype
+  prototype.replace = function (css, styles) {
+    if (this._to_css(css, styles) !== this.css) replace.call(this, css, styles)
+  }
+}
