@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
@@ -69,10 +70,11 @@ class McmcCheck:
             )
         if self.state == "agrees":
             return f"MCMC agrees on all {pairs}, within Monte Carlo error."
-        found = f"MCMC differs beyond its Monte Carlo error on {len(differences):,} of {pairs}"
+        found = f"MCMC differs beyond Monte Carlo error on {len(differences):,} of {pairs}"
         if self.state == "close":
             return f"{found}, but only slightly."
-        return f"{found}, and widely on {differences.large.sum():,}. Trust MCMC for those."
+        widely = "" if differences.large.all() else f", widely on {differences.large.sum():,}"
+        return f"{found}{widely}. Trust MCMC for those."
 
     def __repr__(self) -> str:
         return f"<{self.verdict}>"
@@ -149,12 +151,13 @@ def _compare(approximate: Posterior, exact: Posterior) -> pd.DataFrame:
     assert isinstance(draws, DrawMarginals)
     source, target = data.source[draws.tracked], data.target[draws.tracked]
     errors = _standard_errors(exact, draws)
-    tests = max(np.count_nonzero(~np.isnan(errors)), 1)
+    tests = max(int(np.sum(~np.isnan(errors))), 1)
     limit = stdtrit(CHAINS * _BATCHES - 1, 1 - _FALSE_ALARM / (2 * tests))
 
-    columns, sizes, beyond = {}, [], []
+    columns: dict[str, np.ndarray] = {}
+    sizes, beyond = [], []
     for (name, attribute), error in zip(QUANTITIES.items(), errors, strict=True):
-        mine = approximate.at(lambda c, key=attribute: getattr(c, key), source, target)  # type: ignore[misc]
+        mine = approximate.at(attrgetter(attribute), source, target)
         theirs = getattr(exact.candidates, attribute)[draws.tracked]
         if name == "probability":
             # Where the chains never changed their mind the batches show no error, yet there is one.

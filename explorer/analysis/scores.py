@@ -36,13 +36,13 @@ def ranked_scores(posterior: Posterior, truth: Network) -> Scores:
         scores = posterior.layer(name)
         false = ~np.eye(count, dtype=bool)
         false[truth.source, truth.target] = False
-        copies = np.broadcast_to(1.0, np.count_nonzero(false))
+        copies = np.broadcast_to(1.0, int(false.sum()))
         return Scores(scores[truth.source, truth.target], scores[false], copies)
 
     data = posterior.problem.data
-    false = np.ones(len(data.source) + 1, bool)
-    false[data.find(truth.source, truth.target)] = False
-    seen = getattr(posterior.candidates, name)[false[:-1]]
+    others = np.ones(len(data.source) + 1, bool)
+    others[data.find(truth.source, truth.target)] = False
+    seen = getattr(posterior.candidates, name)[others[:-1]]
     source, target = np.random.default_rng(0).integers(count, size=(2, _SAMPLE))
     is_true = np.isin(source * count + target, truth.source.astype(np.int64) * count + truth.target)
     kept = (source != target) & ~is_true & (data.find(source, target) < 0)
@@ -124,6 +124,8 @@ def interval_coverage(
         raise InputError("A point estimate has no intervals to check.")
     if truth.weight is None or not len(truth.weight):
         raise InputError("The true network has no weights to check the intervals against.")
+    if posterior.problem.units.bounded and truth.weight.max() > 1:
+        raise InputError("The true weights go above 1, so they are not this model's chances.")
     if not np.all((level > 0) & (level < 1)):
         raise InputError("Each level must lie between 0 and 1.")
     ends = posterior.quantiles(truth.source, truth.target, np.r_[1 - level, 1 + level] / 2)

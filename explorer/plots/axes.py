@@ -41,7 +41,7 @@ def key_columns(words: Sequence[str], x: float, y: float) -> Columns:
 
 def key_mark(colours: Sequence[str]) -> Mark:
     colour = linear_cmap("role", list(colours), -0.5, len(colours) - 0.5)
-    style = {"text_color": colour, "text_align": "left", "x_offset": "shift", "y_offset": -7}
+    style = {"text_color": colour, "text_align": "left", "x_offset": "shift", "y_offset": 8}
     return Mark(hv.Labels, {**TEXT, **style}, ("shift", "role"))
 
 

@@ -144,7 +144,9 @@ class StepCards:
         self._score, self._blocks = ScoreChart(session.theme), BlockChart(session.theme)
         self._parts, self._groups = Facts(), Facts()
         self._note = Text("", "note line")
-        trade = Text("Groups explain the edges, but each has a cost in the prior.", "note line")
+        trade = Text(
+            "Groups explain edges better than one does, at a cost in the prior.", "note line"
+        )
         self.views = (
             card("Log posterior", self._parts, plot(self._score), trade),
             card("Block densities", self._groups, plot(self._blocks), self._note),

@@ -15,7 +15,7 @@ from explorer.app.diagnostics.findings import Findings
 from explorer.app.listing import Listing, Row
 from explorer.app.scene import Scene
 from explorer.app.session import Session
-from explorer.app.style import card, picker, plot
+from explorer.app.style import card, picker, plot, stack
 from explorer.app.text import Facts, Text
 from explorer.app.widgets import Control
 from explorer.inference.draws import DrawMarginals
@@ -27,7 +27,7 @@ _KINDS = {"agrees": "good", "close": "body", "differs": "warn", "inconclusive": 
 _MOVES = {
     "update": "An update redraws one pair.",
     "flip": "A flip makes or removes an edge.",
-    "swap": "A swap trades two rival parents; a few percent is plenty.",
+    "swap": "A swap trades two rival parents, and is seldom accepted.",
 }
 _INVITATION = "This method approximates. MCMC samples the exact posterior under the same settings."
 _MOST_ROWS = 100
@@ -60,7 +60,7 @@ class CheckCard:
         self._session, self._findings = session, findings
         self._quantity = "probability"
         self.chart = AgreementChart(session.theme)
-        self._plot = plot(self.chart, height=190, visible=False)
+        self._plot = stack(plot(self.chart, height=200), visible=False)
         self._words = Text(_INVITATION, "note")
         self._button = pmui.Button(
             label="Check against MCMC",
@@ -134,7 +134,7 @@ class EdgesCard:
             return scene, f"Edges that {unsure}differ", note, ["edge", "this run", "MCMC"], rows
 
         then, diagnosis = self._findings.diagnosed or (None, None)
-        if then is None or then.dataset is not scene.dataset:
+        if then is None or diagnosis is None or then.dataset is not scene.dataset:
             return scene, "Edges", "", [], []
         worst = list(_rows(diagnosis.worst_edges))
         if "rhat" in diagnosis.worst_edges:

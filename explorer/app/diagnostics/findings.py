@@ -84,7 +84,8 @@ class Findings(param.Parameterized):
     def _keep(self, check: Any) -> None:
         self.check = check
         if len(differences := check.differences()):
-            self._session.select(tuple(map(int, differences.index[0])))
+            source, target = differences.index[0]
+            self._session.select((int(source), int(target)))
 
     def _forget(self, _event: object) -> None:
         self.job.cancel()

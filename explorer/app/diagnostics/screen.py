@@ -1,5 +1,7 @@
 """The Diagnostics screen: the verdict, its evidence and, where it is known, the truth."""
 
+from typing import Any
+
 import panel as pn
 
 from explorer.app.diagnostics.evidence import CheckCard, EdgesCard, MovesCard
@@ -16,7 +18,7 @@ _WITHOUT_TRUTH = (
     "With a true network, from a simulation or a file, this tab also scores the ranking of the "
     "edges, their probabilities and their intervals."
 )
-_SHRINKS = {"sizing_mode": "stretch_both", "styles": {"min-height": "0"}}
+_SHRINKS: dict[str, Any] = {"sizing_mode": "stretch_both", "styles": {"min-height": "0"}}
 
 
 def diagnostics(session: Session) -> pn.Column:

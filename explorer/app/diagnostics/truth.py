@@ -82,8 +82,8 @@ def _reliability(table: Any) -> str:
         return "Honest probabilities lie on the diagonal."
     claimed, found = (likely.pairs @ likely[name] for name in ("probability", "observed"))
     return (
-        f"Of {likely.pairs.sum():,} likely pairs, {claimed:,.0f} should be edges and "
-        f"{found:,.0f} are. The diagonal is honest."
+        f"Of {likely.pairs.sum():,} pairs at 0.5 or more, {claimed:,.0f} should be edges and "
+        f"{found:,.0f} are."
     )
 
 

@@ -46,11 +46,10 @@ class VerdictCard:
         title = posterior.settings.method.title
         self._state.param.update(text=f"{title}: {state.lower()}", kind=f"title status {kind}")
         self._advice.text = advice
-        facts = [("sweeps", f"{posterior.progress.sweep:,}")]
-        if diagnosis is not None:
-            facts += map(_fact, diagnosis.criteria)
+        facts = [] if diagnosis is None else [*map(_fact, diagnosis.criteria)]
         if posterior.settings.method.key != "mcmc":
             metrics = posterior.progress.metrics.items()
+            facts.append(("sweeps", f"{posterior.progress.sweep:,}"))
             facts += [(name, number(value)) for name, value in metrics if name != "change"]
         self._facts.items = facts
 

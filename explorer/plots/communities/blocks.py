@@ -26,11 +26,11 @@ def block_picture(partition: Partition) -> Picture:
     density = partition.densities[np.ix_(order, order)].ravel()
     row, column = np.divmod(np.arange(count**2), count)
     # A lone group is as dense as the whole graph, which is nothing to remark on.
-    shade = np.sqrt(density / (density.max() or 1)) * (0.85 if count > 1 else 0.3)
+    shade = (density / (density.max() or 1)) ** 0.8 * (0.7 if count > 1 else 0.2)
     gap = 0.03 / count
     start, end = np.arange(count) / count + gap, np.arange(1, count + 1) / count - gap
     middle, outer, inner = (start + end) / 2, np.full(count, -_BAND), np.full(count, -0.015)
-    figures = {"x": middle[column], "y": middle[row], "deep": 1 * (shade > 0.55)}
+    figures = {"x": middle[column], "y": middle[row], "deep": 1 * (shade > 0.5)}
     figures["text"] = np.array([_percent(share) for share in density[: _MOST_FIGURES**2]])
     band = (outer + inner) / 2
     numbers = {"x": np.r_[middle, band], "y": np.r_[band, middle], "text": [*map(str, number)] * 2}

@@ -43,7 +43,7 @@ def score_picture(
 class ScoreChart(AxesChart):
     """Shows `score_picture`s."""
 
-    x_label, y_label = "step", "gain over one group, nats"
+    x_label, y_label = "step", "gain, in nats"
 
     def marks(self) -> dict[str, Mark]:
         theme = self.theme

@@ -55,7 +55,12 @@ def calibration_picture(table: pd.DataFrame | None) -> Picture:
     return {
         "ideal": {"x": [0, 1], "y": [0, 1]},
         "ranges": {"x0": x, "x1": x, "y0": low, "y1": high},
-        "shares": {"x": x, "y": table.observed.to_numpy(), "count": count.astype(float)},
+        "shares": {
+            "x": x,
+            "y": table.observed.to_numpy(),
+            "count": count.astype(float),
+            "size": np.minimum(5 + np.sqrt(count), 10),
+        },
     }
 
 
@@ -74,11 +79,11 @@ class CalibrationChart(AxesChart):
     def marks(self) -> dict[str, Mark]:
         theme = self.theme
         bar = {"line_color": theme.accent, "line_width": 3, "line_alpha": 0.3, "line_cap": "round"}
-        dot = {"fill_color": theme.accent, "line_color": theme.surface, "size": 9}
+        dot = {"fill_color": theme.accent, "line_color": theme.surface, "size": "size"}
         return {
             "ideal": Mark(hv.Curve, {"line_color": theme.muted, "line_dash": [4, 4]}),
             "ranges": Mark(hv.Segments, bar),
-            "shares": Mark(hv.Points, dot, ("count",)),
+            "shares": Mark(hv.Points, dot, ("count", "size")),
         }
 
     def decorate(self, figure: Any) -> None:
