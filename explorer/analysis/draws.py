@@ -1,7 +1,8 @@
 """Networks drawn from a posterior, and cascades simulated on them as the data were observed."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 import numpy as np
 from scipy.special import ndtr
@@ -10,6 +11,8 @@ from explorer.data.cascades import Cascades
 from explorer.data.network import Network
 from explorer.errors import InputError
 from explorer.inference import Posterior
+from explorer.inference.columns import Columns
+from explorer.inference.draws import DrawMarginals
 from explorer.models.delays import NEXT_STEP
 from explorer.models.timeline import elapsed_times
 from explorer.numerics.jit import kernel
@@ -43,9 +46,28 @@ def draw_networks(posterior: Posterior, count: int, rng: np.random.Generator) ->
             f"takes {MOST_EDGES:,} at most. Use a sparse prior."
         )
     batch = max(1, int(_BATCH_EDGES / (edges + 1)))
+    tracked, stored = stored_draws(posterior, count, rng)
+    data = posterior.problem.data
+    sources, targets = data.source[tracked], data.target[tracked]
+    rows = iter(stored)
     for first in range(0, count, batch):
-        for edge_list in _independent(posterior, min(batch, count - first), rng):
-            yield _network(posterior, *edge_list)
+        for others in _independent(posterior, min(batch, count - first), tracked, rng):
+            present = np.flatnonzero(strength := next(rows))
+            weight = posterior.problem.units.weight(strength[present].astype(np.float64))
+            joint = sources[present], targets[present], weight
+            yield _network(posterior, *map(np.append, others, joint))
+
+
+def stored_draws(
+    posterior: Posterior, count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The candidates that a sampler tracked, and `count` draws of their θ as [draw, tracked]."""
+    marginals = posterior.marginals
+    if not isinstance(marginals, DrawMarginals):
+        return np.empty(0, np.int64), np.empty((count, 0))
+    chains, kept, _ = marginals.draws.shape
+    chosen = np.resize(rng.permutation(chains * kept), count)
+    return marginals.tracked, marginals.draws[chosen // kept, chosen % kept]
 
 
 def _network(
@@ -57,24 +79,26 @@ def _network(
 
 
 def _independent(
-    posterior: Posterior, count: int, rng: np.random.Generator
+    posterior: Posterior, count: int, omitted: np.ndarray, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """The sources, targets and weights of each of `count` draws from the marginals."""
+    """The sources, targets and weights of `count` draws from the marginals, less `omitted`."""
     nodes = len(posterior.nodes)
     draws, keys = [], []
-    for part in np.array_split(np.arange(nodes), nodes**2 // _BLOCK + 1):
-        chance = posterior.dense(lambda columns: columns.exists, None, part).T
+    for first, chance in by_target(posterior, lambda columns: columns.exists):
         draw, cell = _flip(np.ascontiguousarray(chance, np.float32).ravel(), count, rng)
         draws.append(draw)
-        keys.append(cell + nodes * part[:1])
-    pairs, pair = np.unique(np.concatenate(keys), return_inverse=True)
+        keys.append(cell + nodes * first)
+    draw, key = np.concatenate(draws), np.concatenate(keys)
+    if len(omitted):
+        kept = ~np.isin(posterior.problem.data.find(key % nodes, key // nodes), omitted)
+        draw, key = draw[kept], key[kept]
+    pairs, pair = np.unique(key, return_inverse=True)
     target, source = np.divmod(pairs, nodes)
     knots = np.sqrt(posterior.quantiles(source, target, ndtr(_SCORES)))
     place = np.interp(rng.standard_normal(len(pair)), _SCORES, np.arange(len(_SCORES)))
     below = np.minimum(place.astype(np.int64), len(_SCORES) - 2)
     low, high = knots[pair, below], knots[pair, below + 1]
     weight = (low + (place - below) * (high - low)) ** 2
-    draw = np.concatenate(draws)
     ends = np.cumsum(np.bincount(draw, minlength=count))[:-1]
     for chosen in np.split(np.argsort(draw, kind="stable"), ends):
         yield source[pair[chosen]], target[pair[chosen]], weight[chosen]
@@ -99,6 +123,16 @@ def _flip(chance: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.
             flip, wait = flip + 1, rng.standard_exponential()
         wait -= hazard * (count - flip)
     return np.array(flips), np.array(cells)
+
+
+def by_target(
+    posterior: Posterior, quantity: Callable[[Columns], np.ndarray]
+) -> Iterator[tuple[int, np.ndarray]]:
+    """A quantity of all pairs, a block at a time: its first target, and [target, source]."""
+    nodes = len(posterior.nodes)
+    quantity = cache(quantity)
+    for part in np.array_split(np.arange(nodes), nodes**2 // _BLOCK + 1):
+        yield int(part[0]), posterior.dense(quantity, None, part).T
 
 
 def _ran_out(posterior: Posterior) -> bool:
