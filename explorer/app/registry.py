@@ -11,10 +11,16 @@ from explorer.app.session import Session
 # A tab is imported and built when it is first opened.
 TABS = {
     "Explore": "explore.screen:explore",
+    "Prior lab": "lab.screen:prior_lab",
+    "Compare": "compare.screen:compare_tab",
+    "Diagnostics": "diagnostics.screen:diagnostics",
+    "Communities": "communities.screen:communities",
+    "Tables": "keeping.tables:tables",
+    "Lessons": "lessons.screen:lessons",
 }
 
 # At the right of the header, in this order.
-ACTIONS: list[str] = []
+ACTIONS: list[str] = ["keeping.desk:actions", "lessons.presenting:presenter"]
 
 # Beside the edge inspector's title; `session.inspected` is the pair that it shows.
 INSPECTOR_TOOLS: list[str] = []

@@ -1,0 +1,1 @@
+"""The charts that only the lessons use."""
