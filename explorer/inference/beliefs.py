@@ -18,6 +18,8 @@ from explorer.numerics.lanes import WIDTH
 from explorer.numerics.threads import each_span
 from explorer.priors.slab import log_densities
 
+_MOST_PASSES = 10
+
 
 @dataclass(frozen=True, eq=False)
 class BeliefMarginals(Marginals):
@@ -72,6 +74,7 @@ class Propagation:
         self._polynomial = len(data.event) > 0 and (
             data.form == RATE or (not len(data.mass_slope) and bool(np.all(data.mass == 1)))
         )
+        self._tabulated: tuple[Terms, Moments] | None = None
         self._cost = np.diff(data.cost)
         if strength is None:
             successes = 1.0 + np.diff(data.entry_start)
@@ -87,13 +90,27 @@ class Propagation:
             np.concatenate([[0], np.cumsum(self._cost[chosen])]),
         )
 
+    def settle(self, terms: Terms, tolerance: float) -> None:
+        """Sweep the targets that still move, again and again, for about the work of one sweep."""
+        work = 0
+        for _ in range(_MOST_PASSES):
+            targets = np.flatnonzero(self.tallies.change > tolerance)
+            work += self._cost[targets].sum()
+            if len(targets):
+                self.sweep(terms, targets)
+            if not len(targets) or 2 * work >= self._cost.sum():
+                break
+
     def _moments(self, terms: Terms) -> Moments:
         if not self._polynomial or len(terms.slab.mean) > 1:
             return Moments(np.empty((0, WIDTH)), 1.0)
+        if self._tabulated and self._tabulated[0] is terms:
+            return self._tabulated[1]
         unit = ladder_unit(max(terms.slab.centre, float(terms.slab.bounded)))
         rungs = terms._replace(data=without_events(ladder(terms.data.exposure, unit)))
         unset = Messages(np.empty(0), np.empty(0), *np.zeros((2, len(rungs.data.exposure))))
-        return Moments(bp_moments.tabulate(rungs, unset, terms.data.form), unit)
+        self._tabulated = terms, Moments(bp_moments.tabulate(rungs, unset, terms.data.form), unit)
+        return self._tabulated[1]
 
     def marginals(self, copy: bool = True) -> BeliefMarginals:
         """Without `copy` they change with the next sweep."""

@@ -94,8 +94,7 @@ class BeliefFit:
                 self.problem = self._structure.step(self.problem)
         settled = self._sweep > 0 and self.problem is before
         if settled:
-            targets = np.flatnonzero(tallies.change > self._method.tolerance)
-            self.candidates.sweep(self.problem.terms, targets)
+            self.candidates.settle(self.problem.terms, self._method.tolerance)
         else:
             self.unseen = solve_unseen(self.problem.unseen_terms())
             self.candidates.sweep(self.problem.terms)

@@ -9,10 +9,10 @@ from scipy.special import expit, logit
 from explorer.inference.bp_kernels import Beliefs, Tallies
 from explorer.inference.problem import Problem
 from explorer.models.reduced import STEP
+from explorer.numerics.acceleration import LONGEST_MOVE, Anderson, Overrelaxation
 from explorer.priors.base import EdgeSums
 
 TOLERANCE = 0.002  # a relative change of a learned value that no longer matters
-_GROWTH, _MOST_STRIDE, _LONGEST_MOVE = 1.6, 30.0, 0.7
 _BACKGROUND_SHAPE = 1.0  # of the Gamma prior that draws each node's ε towards their mean
 _SCALE_SD = 1.5  # of the Normal prior on the log scale, around its first guess
 
@@ -30,55 +30,50 @@ def edge_sums(problem: Problem, candidates: Beliefs, unseen: Beliefs) -> EdgeSum
 
 
 class Learner:
-    """Over-relaxed EM: a value that keeps moving the same way takes longer and longer strides.
-
-    Plain EM crawls here, since most pairs only repeat the prior back.
-    """
+    """Accelerated EM. Plain EM crawls here, since most pairs only repeat the prior back."""
 
     def __init__(self, problem: Problem) -> None:
         self._first_scale = problem.reduction.delays.scale
-        self._last: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        self._shared, self._backgrounds = Anderson(), Overrelaxation(len(problem.nodes))
 
     def step(
         self, problem: Problem, candidates: Beliefs, unseen: Beliefs, tallies: Tallies
     ) -> Problem:
         """The problem at better values; the same object once they have settled."""
-        values, background, reduction = problem.values, problem.background, problem.reduction
-        moved = 0.0
+        learned = self._step_shared(problem, candidates, unseen, tallies)
+        if problem.learns_background and problem.data.at_risk.any():
+            step = np.log(_background(problem, tallies) / problem.background)
+            move, events = self._backgrounds.propose(step), tallies.unexplained
+            # A rate that explains next to no events hardly matters.
+            if learned is not problem or np.max(np.abs(move) * events / (events + 10)) > TOLERANCE:
+                self._backgrounds.take()
+                learned = replace(learned, background=problem.background * np.exp(move))
+        return learned
+
+    def _step_shared(
+        self, problem: Problem, candidates: Beliefs, unseen: Beliefs, tallies: Tallies
+    ) -> Problem:
+        """Move the prior's values and the delay scale together, since they trade off."""
+        best, reduction = {}, problem.reduction
         if problem.prior.learned():
             sums = edge_sums(problem, candidates, unseen)
-            best = problem.prior.learn(values, sums, problem.units, len(problem.nodes))
-            shares = np.array([_is_share(problem, name) for name in best])
-            now = _unbound(np.array([values[name] for name in best]), shares)
-            move = self._stride("prior", _unbound(np.array(list(best.values())), shares) - now)
-            moved = np.abs(move).max()
-            proposed = np.where(shares, expit(now + move), np.exp(now + move)).tolist()
-            values = values | {
-                name: _within(problem, name, value)
-                for name, value in zip(best, proposed, strict=True)
-            }
-        if problem.learns_background and problem.data.at_risk.any():
-            move = self._stride("background", np.log(_background(problem, tallies) / background))
-            background = background * np.exp(move)
-            # Measured in the events that it explains, against their sampling noise.
-            events = tallies.unexplained
-            moved = max(moved, np.max(np.abs(move) * events / (events + 10)))
+            best = problem.prior.learn(problem.values, sums, problem.units, len(problem.nodes))
+        shares = np.array([_is_share(problem, name) for name in best], bool)
+        now = _unbound(np.array([problem.values[name] for name in best]), shares)
+        step = _unbound(np.array([_within(problem, *item) for item in best.items()]), shares) - now
         if problem.learns_scale:
-            step = self._scale_step(problem, candidates, unseen, tallies)
-            move = self._stride("scale", np.array([step]))
-            if abs(move[0]) > TOLERANCE:
-                reduction = reduction.rescaled(reduction.delays.scale * math.exp(move[0]))
-                moved = max(moved, abs(move[0]))
-        if moved <= TOLERANCE:
+            now = np.append(now, math.log(reduction.delays.scale))
+            step = np.append(step, self._scale_step(problem, candidates, unseen, tallies))
+        move = self._shared.propose(now, step) if len(now) else step
+        if not np.any(np.abs(move) > TOLERANCE):
             return problem
-        return replace(problem, values=values, background=background, reduction=reduction)
-
-    def _stride(self, name: str, step: np.ndarray) -> np.ndarray:
-        last, stride = self._last.get(name, (np.zeros_like(step), np.ones_like(step)))
-        stride = np.clip(np.where(step * last > 0, stride * _GROWTH, stride / 3), 1, _MOST_STRIDE)
-        self._last[name] = step, stride
-        longest = np.maximum(np.abs(step), _LONGEST_MOVE)
-        return np.clip(step * stride, -longest, longest)
+        self._shared.take()
+        moved = (now + move)[: len(best)]
+        proposed = zip(best, np.where(shares, expit(moved), np.exp(moved)).tolist(), strict=True)
+        values = problem.values | {name: _within(problem, name, x) for name, x in proposed}
+        if problem.learns_scale and abs(move[-1]) > TOLERANCE / 4:
+            reduction = reduction.rescaled(math.exp(now[-1] + move[-1]))
+        return replace(problem, values=values, reduction=reduction)
 
     def _scale_step(
         self, problem: Problem, candidates: Beliefs, unseen: Beliefs, tallies: Tallies
@@ -92,7 +87,7 @@ class Learner:
             - math.log(reduction.delays.scale / self._first_scale) / _SCALE_SD**2
         )
         information = tallies.transmissions.sum() * reduction.delays.shape**2 + _SCALE_SD**-2
-        return float(np.clip(score / information, -_LONGEST_MOVE, _LONGEST_MOVE))
+        return float(np.clip(score / information, -LONGEST_MOVE, LONGEST_MOVE))
 
 
 def _background(problem: Problem, tallies: Tallies) -> np.ndarray:
