@@ -65,9 +65,9 @@ class AscentMethod(Method):
     default_prior = "gaussian"
 
     sweeps = param.Integer(
-        2000,
+        5000,
         bounds=(1, 1_000_000),
-        softbounds=(10, 5000),
+        softbounds=(10, 10_000),
         label="Most sweeps",
         doc="The run stops after this many sweeps even if it has not converged.",
         precedence=-1,

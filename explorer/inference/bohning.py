@@ -7,6 +7,8 @@ gives a lower bound. In the others no constant bounds it, so it is that of g at 
 Böhning (1992), "Multinomial logistic regression algorithm".
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from explorer.inference.ascent import Ascent, Climb, move_intercept, tolerance_setting
@@ -20,6 +22,7 @@ from explorer.inference.mean_field import (
     move,
 )
 from explorer.inference.problem import Problem, Terms
+from explorer.inference.truncated import TruncatedMarginals
 from explorer.models.reduced import LOGISTIC, STEP, Reduced
 from explorer.numerics.jit import inner, kernel
 
@@ -37,7 +40,20 @@ class Bohning(MeanFieldMethod):
         return BohningFit(problem, self)
 
 
+@dataclass(frozen=True, eq=False)
+class QuadraticMarginals(TruncatedMarginals):
+    def notes(self, terms: Terms) -> tuple[str, ...]:
+        if terms.data.form != LOGISTIC:
+            return ()
+        return (
+            "Böhning's bound overstates the evidence where activations are rare, so these "
+            "intervals are too narrow. The vi method's are closer to exact.",
+        )
+
+
 class BohningFit(MeanField):
+    shown_as = QuadraticMarginals
+
     def __init__(self, problem: Problem, method: Bohning) -> None:
         super().__init__(problem, method)
         self._totals = np.empty((len(problem.data.count), 2))

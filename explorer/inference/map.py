@@ -5,32 +5,22 @@ Every form's log-likelihood is concave in θ, and so is the log of each prior al
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from explorer.inference.ascent import (
-    INTERCEPT_SD,
-    Ascent,
-    AscentMethod,
-    Climb,
-    move_intercept,
-    tolerance_setting,
-)
-from explorer.inference.links import derivatives, log_term
+from explorer.inference.ascent import Ascent, AscentMethod, Climb, tolerance_setting
+from explorer.inference.map_kernels import Search, sweep
 from explorer.inference.method import Marginals
 from explorer.inference.problem import Problem, Terms
 from explorer.models import Model
 from explorer.models.reduced import LOGISTIC, Reduced
-from explorer.numerics.jit import inner, kernel
 from explorer.priors import PRIORS, Prior
-from explorer.priors.slab import Slab, of_pair
+from explorer.priors.slab import Slab
 
 # Where the likelihood rises for ever: the hazard, or the log-odds, that stands for certainty.
 _CERTAIN_HAZARD, _CERTAIN_LOG_ODDS = 20.0, 30.0
-_TOTAL, _SLOPE, _CURVATURE = range(3)
 
 
 class MAP(AscentMethod):
@@ -99,7 +89,6 @@ class ModeFit(Ascent):
         if flat := problem.prior.key == "flat":  # its slab's rate is only the weight's Jacobian
             terms = terms._replace(slab=terms.slab._replace(rate=0.0))
         super().__init__(problem, method, terms)
-        self._events = np.empty((len(data.count), 3))
         self._free = self._climb.allowed.copy()
         self.strength = _mode_without_events(self._climb)
         if data.form != LOGISTIC:  # every event needs some hazard to start from
@@ -111,6 +100,8 @@ class ModeFit(Ascent):
             certain = _certain_strengths(data) * self._free
             self._free &= certain == 0
             self.strength = np.where(self._free, self.strength, certain)
+        scratch = np.empty(len(data.source)), *np.empty((4, len(data.count)))
+        self._search = Search(self.strength, self._free, *scratch)
         self._unseen = _mode_without_events(Climb.of(problem.unseen_terms()))
         slab, unseen = problem.slab, self._unseen
         costs = slab.rate * unseen + 0.5 * slab.precision * (unseen - slab.mean) ** 2
@@ -126,7 +117,7 @@ class ModeFit(Ascent):
         self.strength[pairs[kept]] = warm.strength[theirs[kept]]
 
     def _update(self) -> None:
-        self._each_target(sweep, self._climb, self.strength, self._free, self._events)
+        self._each_target(sweep, self._climb, self._search)
 
     def _metrics(self) -> dict[str, float]:
         penalty = float(self._climb.penalty.sum() + self._unseen_penalty)
@@ -149,88 +140,3 @@ def _certain_strengths(data: Reduced) -> np.ndarray:
     mass = np.bincount(pair, data.mass, pairs) / np.maximum(entries, 1)
     never_failed = data.exposure < 1e-9 * mass  # an exposure is a difference, and so is rounded
     return np.divide(_CERTAIN_HAZARD, mass, out=np.zeros(pairs), where=never_failed & (mass > 0))
-
-
-@inner
-def _set_total(form: int, climb: Climb, events: np.ndarray, event: int, total: float) -> None:
-    slope, curvature = derivatives(form, climb.hits[event], climb.misses[event], total)
-    events[event, _TOTAL], events[event, _SLOPE], events[event, _CURVATURE] = (
-        total,
-        slope,
-        curvature,
-    )
-
-
-@inner
-def _update(
-    data: Reduced, climb: Climb, strength: np.ndarray, events: np.ndarray, pair: int
-) -> float:
-    """Make one guarded Newton step; return how far the strength was from its best, in sds."""
-    entries = range(data.entry_start[pair], data.entry_start[pair + 1])
-    slope = climb.shift[pair] - climb.precision[pair] * strength[pair]
-    curvature = climb.precision[pair] + 1e-300
-    for entry in entries:
-        slope += data.mass[entry] * events[data.event[entry], _SLOPE]
-        curvature += data.mass[entry] ** 2 * events[data.event[entry], _CURVATURE]
-    step = max(slope / curvature, -strength[pair])
-    if abs(step) <= 1e-13 * strength[pair]:
-        return 0.0
-    distance = math.sqrt(step * slope)
-
-    room = math.inf  # the step that would take the first of its events' totals to zero
-    if step < 0.0 or data.form == LOGISTIC:
-        for entry in entries:
-            room = min(room, abs(events[data.event[entry], _TOTAL]) / data.mass[entry])
-    # A step up the hazard always falls short. Any other may overshoot.
-    reach = max(1.0, 0.5 * room) if data.form == LOGISTIC else 0.75 * room
-    step = min(max(step, -reach), reach)
-    strength[pair] += step
-    for entry in entries:
-        event = data.event[entry]
-        _set_total(data.form, climb, events, event, events[event, _TOTAL] + data.mass[entry] * step)
-    return distance
-
-
-@kernel
-def sweep(
-    terms: Terms,
-    climb: Climb,
-    strength: np.ndarray,
-    free: np.ndarray,
-    events: np.ndarray,
-    targets: np.ndarray,
-) -> None:
-    """Update the targets' free candidates in turn and their intercepts, and tally the objective.
-
-    Each event's derivatives are kept, so a strength that stays at zero costs only a sum.
-    """
-    data, slab = terms.data, terms.slab
-    for target in targets:
-        pairs = range(data.pair_start[target], data.pair_start[target + 1])
-        own = range(data.event_start[target], data.event_start[target + 1])
-        background = terms.background[target]
-        for event in own:
-            events[event, _TOTAL] = background
-        for pair in pairs:
-            if strength[pair] > 0.0:
-                for entry in range(data.entry_start[pair], data.entry_start[pair + 1]):
-                    events[data.event[entry], _TOTAL] += data.mass[entry] * strength[pair]
-        for event in own:
-            _set_total(data.form, climb, events, event, events[event, _TOTAL])
-
-        change = likelihood = penalty = slope = curvature = 0.0
-        for pair in pairs:
-            if free[pair]:
-                change = max(change, _update(data, climb, strength, events, pair))
-                gap = strength[pair] - of_pair(slab.mean, pair)
-                penalty += slab.rate * strength[pair] + 0.5 * of_pair(slab.precision, pair) * gap**2
-                likelihood -= data.exposure[pair] * strength[pair]
-        for event in own:
-            hits, misses = climb.hits[event], climb.misses[event]
-            likelihood += log_term(data.form, hits, misses, events[event, _TOTAL])
-            slope, curvature = slope + events[event, _SLOPE], curvature + events[event, _CURVATURE]
-        if len(climb.usual_intercept):
-            penalty += 0.5 * ((background - climb.usual_intercept[target]) / INTERCEPT_SD) ** 2
-            change = max(change, move_intercept(terms, climb, target, slope, curvature, 1.0))
-        climb.likelihood[target], climb.penalty[target] = likelihood, penalty
-        climb.change[target] = change

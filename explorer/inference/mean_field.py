@@ -6,12 +6,12 @@ prior × e^(−exposure·θ) × that quadratic. Such a move is a natural-gradien
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from explorer.inference.ascent import Ascent, AscentMethod, Climb
-from explorer.inference.problem import Problem, Terms
+from explorer.inference.problem import Problem
 from explorer.inference.truncated import TruncatedMarginals, moments
 from explorer.models import Model
 from explorer.models.reduced import LOGISTIC
@@ -103,16 +103,19 @@ class MeanFieldMethod(AscentMethod):
 class MeanField(Ascent):
     """It starts from the posterior given the exposures alone, which is exact for unseen pairs."""
 
+    shown_as: ClassVar[type[TruncatedMarginals]] = TruncatedMarginals
+
     def __init__(self, problem: Problem, method: AscentMethod) -> None:
         super().__init__(problem, method, problem.terms)
         self.factors = Factors.of(self._climb.shift, self._climb.precision)
-        unseen = unseen_factors(problem.unseen_terms())
+        rungs = Climb.of(problem.unseen_terms())
+        unseen = Factors.of(rungs.shift, rungs.precision)
         self._unseen_strength = unseen.mean
         self._unseen_kl = np.sum(problem.reduction.unseen * divergences(problem.slab, unseen))
 
     def marginals(self) -> TruncatedMarginals:
         q, bounded = self.factors, self.problem.units.bounded
-        return TruncatedMarginals.of(q.shift, q.precision, self._climb.allowed, bounded)
+        return self.shown_as.of(q.shift, q.precision, self._climb.allowed, bounded)
 
     def _adopt(self, warm: Any, pairs: np.ndarray, theirs: np.ndarray) -> None:
         for mine, old in zip(self.factors, warm.factors, strict=True):
@@ -122,8 +125,3 @@ class MeanField(Ascent):
         likelihood = self._likelihood(self._unseen_strength)
         kl = float(self._climb.penalty.sum() + self._unseen_kl)
         return {"ELBO": likelihood - kl, "KL": kl, "likelihood": likelihood}
-
-
-def unseen_factors(terms: Terms) -> Factors:
-    climb = Climb.of(terms)
-    return Factors.of(climb.shift, climb.precision)

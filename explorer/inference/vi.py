@@ -45,6 +45,8 @@ class StochasticFit(MeanField):
         super().__init__(problem, method)
         self._rng, self._target = np.random.default_rng(seed), problem.data.target
         self._moving = self.factors.shift, self.factors.precision, self._terms.background
+        data = problem.data  # an intercept is known no better than its node's activations allow
+        self._information = 1.0 + np.bincount(data.event_target, data.count, len(self._cost))
         self._earlier: list[np.ndarray] = []
         self._begin_stretch()
 
@@ -59,7 +61,8 @@ class StochasticFit(MeanField):
         step = _STEP / (batches * math.sqrt(1 + self._sweep / (batches * _COOLING)))
         pattern = self._rng.integers(vi_kernels.PATTERNS, size=len(self._target), dtype=np.uint8)
         noise = vi_kernels.Noise(vi_kernels.offset_table(), pattern)
-        self._each_target(vi_kernels.sweep, self._batch(), self.factors, noise, step)
+        climb = self._batch()
+        self._each_target(vi_kernels.sweep, climb, self.factors, noise, self._information, step)
         for total, values in zip(self._sums, self._moving, strict=True):
             total += values
         if self._sweep == self._stretch.stop:
@@ -89,7 +92,7 @@ class StochasticFit(MeanField):
         old, new = (Factors.of(part[0][pairs], part[1][pairs]) for part in (earlier, latest))
         moved = np.maximum(np.abs(new.mean - old.mean), np.abs(new.sd - old.sd))
         change = self._climb.change
-        change[judged] = np.abs(latest[2] - earlier[2])[judged]
+        change[judged] = (np.abs(latest[2] - earlier[2]) * np.sqrt(self._information))[judged]
         np.maximum.at(change, self._target[pairs], moved / (new.sd + RESOLUTION * new.mean))
 
         settled = judged & (change <= self._method.tolerance)

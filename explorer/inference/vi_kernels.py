@@ -138,9 +138,19 @@ def _update(
 
 @kernel
 def sweep(
-    terms: Terms, climb: Climb, q: Factors, noise: Noise, step: float, targets: np.ndarray
+    terms: Terms,
+    climb: Climb,
+    q: Factors,
+    noise: Noise,
+    information: np.ndarray,
+    step: float,
+    targets: np.ndarray,
 ) -> None:
-    """Tally the targets' ELBO, and then update their candidates in turn and their intercepts."""
+    """Tally the targets' ELBO, and then update their candidates in turn and their intercepts.
+
+    `information` is a running mean of each intercept's curvature. A batch's own would bias the
+    step, since it is large just when the batch's slope is.
+    """
     data, most = terms.data, 0
     for target in targets:
         most = max(most, data.event_start[target + 1] - data.event_start[target])
@@ -159,4 +169,5 @@ def sweep(
                     both = derivatives(data.form, climb.hits[event], climb.misses[event], total)
                     slope += add_up(both[0]) / WIDTH
                     curvature += add_up(both[1]) / WIDTH
-            move_intercept(terms, climb, target, slope, curvature, step)
+            move_intercept(terms, climb, target, slope, information[target], step)
+            information[target] += step * (curvature - information[target])
