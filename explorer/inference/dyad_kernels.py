@@ -12,7 +12,7 @@ import numpy as np
 from explorer.models.exposure import rung
 from explorer.numerics.jit import inner, kernel
 from explorer.numerics.lanes import log
-from explorer.priors.structure.dyads import BACK, FORBIDDEN, HINTED, KNOWN, Odds, table, weights
+from explorer.priors.structure.dyads import BACK, FORBIDDEN, HINTED, KNOWN, Odds, edge_odds, table
 
 FEATURES = ("intercept", "reciprocity", "triangles", "blocks", "hint")
 _SIZE = len(FEATURES)
@@ -24,10 +24,9 @@ Table = tuple[float, float, float, float]
 class Context(NamedTuple):
     """What the rest of the graph says of each dyad (float32). Unused matrices are empty."""
 
-    ratio: np.ndarray  # L as [source, target]; the others are above the diagonal
-    own: np.ndarray  # the expected changes in the triangle statistic
-    others: np.ndarray
-    same: np.ndarray  # the chance of sharing a group, leaving out this dyad's evidence
+    ratio: np.ndarray  # L as [source, target]
+    change: np.ndarray  # the expected Δs of the triangle statistic, as [source, target]
+    same: np.ndarray  # above the diagonal: the chance of one group, less this dyad's evidence
 
 
 class Sums(NamedTuple):
@@ -81,15 +80,17 @@ def _exists(chance: float, ratio: float) -> float:
 
 @inner
 def _tables(odds: Odds, context: Context, i: int, j: int) -> tuple:
-    """The tables for different groups and for the same, the chance of the same, own and others."""
-    own = others = same = 0.0
-    if len(context.own):
-        own, others = context.own[i, j], context.others[i, j]
-    found = weights(odds, i, j, own, others)
-    apart = together = table(found, 1.0, odds.marks[i, j])
+    """The tables for different groups and for the same, the chance of the same, and both Δs."""
+    ij = ji = same = 0.0
+    if len(context.change):
+        ij, ji = context.change[i, j], context.change[j, i]
+    mark = odds.marks[i, j]
+    forward, back = edge_odds(odds, i, j, mark, ij), edge_odds(odds, j, i, mark >> BACK, ji)
+    apart = together = table(odds, forward, back, mark)
     if len(context.same):
-        together, same = table(found, odds.inside, odds.marks[i, j]), context.same[i, j]
-    return apart, together, same, own, others
+        together = table(odds, forward * odds.inside, back * odds.inside, mark)
+        same = context.same[i, j]
+    return apart, together, same, (ij, ji)
 
 
 @inner
@@ -108,7 +109,7 @@ def count_edges(odds: Odds, context: Context, first: int, last: int) -> np.ndarr
     mean = slope = 0.0
     for i in range(first, last):
         for j in range(i + 1, len(odds.send)):
-            apart, together, same, _, _ = _tables(odds, context, i, j)
+            apart, together, same, _ = _tables(odds, context, i, j)
             for prior, share in ((apart, 1.0 - same), (together, same)):
                 edges = _edges(prior)
                 mean += share * edges
@@ -126,7 +127,7 @@ def write_chances(
     for i in range(first, last):
         new[i, i] = 0.0
         for j in range(i + 1, len(new)):
-            apart, together, same, _, _ = _tables(odds, context, i, j)
+            apart, together, same, _ = _tables(odds, context, i, j)
             none = apart[0] + same * (together[0] - apart[0])
             ij = apart[1] + same * (together[1] - apart[1])
             ji = apart[2] + same * (together[2] - apart[2])
@@ -173,11 +174,12 @@ def _add_state(
 
 
 @inner
-def _features(state: int, inside: int, own: float, others: float, mark: int) -> tuple:
+def _features(state: int, inside: int, changes: tuple[float, float], mark: int) -> tuple:
     """Of the state i→j alone (0), j→i alone (1) or both (2), in the order of FEATURES."""
     edges = 2.0 if state == 2 else 1.0
     hinted = (state != 1) * (mark & HINTED) + (state != 0) * (mark >> BACK & HINTED)
-    return edges, edges - 1.0, edges * own + others, edges * inside, np.float64(hinted)
+    change = (state != 1) * changes[0] + (state != 0) * changes[1]
+    return edges, edges - 1.0, change, edges * inside, np.float64(hinted)
 
 
 @kernel
@@ -186,7 +188,7 @@ def tally(
     context: Context,
     sums: Sums,
     usual_same: float,
-    least_link: float,
+    least_edge: float,
     scatters: bool,
     first: int,
     last: int,
@@ -199,7 +201,7 @@ def tally(
 
     Returns
     -------
-    Rows (i, j, P(link), expected edges, excess). Scaling the prior chance of a link by c scales
+    Rows (i, j, P(i→j), P(j→i), excess). Scaling the prior chance of a link by c scales
     the dyad's evidence by 1 + (c − 1)·excess.
     """
     listed = [0.0] * 0
@@ -207,13 +209,13 @@ def tally(
     score = np.zeros(_SIZE)
     for i in range(first, last):
         for j in range(i + 1, len(odds.send)):
-            apart, together, same, own, others = _tables(odds, context, i, j)
+            apart, together, same, changes = _tables(odds, context, i, j)
             mark = odds.marks[i, j]
             forward, back = np.float64(context.ratio[i, j]), np.float64(context.ratio[j, i])
             ratios = forward, back, forward * back
             evidences = _evidence(apart, forward, back), _evidence(together, forward, back)
             scale = 1.0 / ((1.0 - same) * evidences[0] + same * evidences[1])
-            ij = ji = size_ij = size_ji = size_both = linked = edges = 0.0
+            ij = ji = size_ij = size_ji = size_both = exists_ij = exists_ji = 0.0
             for inside in range(2 if same > 0.0 else 1):
                 prior, share = (together, same) if inside else (apart, 1.0 - same)
                 mean = _edges(prior)
@@ -222,18 +224,19 @@ def tally(
                     posterior = mass * ratios[state] * scale
                     surprise = posterior - mass * evidences[inside] * scale
                     spread, leverage = 0.5 * abs(surprise), mass * (count - mean)
-                    if own > 0.0 or scatters:
-                        features = _features(state, inside, own, others, mark)
+                    if changes[0] > 0.0 or mark or scatters:
+                        features = _features(state, inside, changes, mark)
                         _add_state(sums, score, features, surprise, spread, leverage)
                     else:
                         plain[inside, state, 0] += surprise
                         plain[inside, state, 1] += spread
                         plain[inside, state, 2] += leverage
-                    linked, edges = linked + posterior, edges + count * posterior
                     if state != 1:
                         ij, size_ij = ij + surprise, size_ij + spread
+                        exists_ij += posterior
                     if state != 0:
                         ji, size_ji = ji + surprise, size_ji + spread
+                        exists_ji += posterior
                     size_both += spread * (state == 2)
                 _add_pair(sums.node_edges, i, j, share * (prior[1] + prior[3]))
                 _add_pair(sums.node_edges, j, i, share * (prior[2] + prior[3]))
@@ -262,12 +265,12 @@ def tally(
             if excess < 0.0:
                 sums.deficit[i] += min(-excess, 1.0)
                 sums.deficit[j] += min(-excess, 1.0)
-            if linked > least_link or excess > LEAST_EXCESS:
-                listed.extend((np.float64(i), np.float64(j), min(linked, 1.0), edges, excess))
+            if max(exists_ij, exists_ji) > least_edge or excess > LEAST_EXCESS:
+                listed.extend((np.float64(i), np.float64(j), exists_ij, exists_ji, excess))
     for inside in range(2):
         for state in range(3):
             surprise, spread, leverage = plain[inside, state]
-            features = _features(state, inside, 0.0, 0.0, 0)
+            features = _features(state, inside, (0.0, 0.0), 0)
             _add_state(sums, score, features, surprise, spread, leverage)
     for a in range(_SIZE):
         sums.score[a] += score[a]

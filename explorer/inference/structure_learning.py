@@ -29,6 +29,8 @@ _LONGEST_MOVE = 1.5
 _MOST_PATHS = 30_000_000  # of two links, followed in one sweep
 _SEARCHES = (2, 6, 14)  # the steps at which the number of groups is sought
 _GROUP_SWEEPS = 5
+_GROUP_STEPS = 25  # after which the groups are held: ill-defined ones would wander for ever
+_KEEP = 0.3  # of the last expected changes in the triangle statistic, against oscillation
 
 
 def each_rows(work: Callable[[int, int], Outcome], nodes: int) -> list[Outcome]:
@@ -79,7 +81,7 @@ class StructureLearner:
         nodes, terms = len(problem.nodes), problem.structure.values
         self._tolerance, self._steps, self.change = tolerance, 0, 0.0
         self._marks = mark_pairs(problem.facts, nodes)
-        used = True, "triangles" in terms, "triangles" in terms, "blocks" in terms
+        used = True, "triangles" in terms, "blocks" in terms
         self._context = Context(*(np.zeros((nodes * on,) * 2, np.float32) for on in used))
         self._rates = np.ones(2)
         self._rng = np.random.default_rng(0)
@@ -116,9 +118,9 @@ class StructureLearner:
             if "degrees" in state.values:
                 state = _learn_degrees(state, sums)
         if "triangles" in state.values:
-            graph = _neighbours(dyads, len(self._marks), _least_link(problem))
-            expect_changes(graph, self._context.own, self._context.others)
-        if "blocks" in state.values and has_data:
+            graph = _neighbours(dyads, len(self._marks), _least_edge(problem))
+            expect_changes(graph, self._context.change, _KEEP if self._steps > 1 else 0.0)
+        if "blocks" in state.values and has_data and self._steps < _GROUP_STEPS:
             state = self._learn_groups(state, sums, dyads)
         state = calibrated(state, self._marks, self._context, problem)
         self._steps += 1
@@ -150,7 +152,7 @@ class StructureLearner:
 
     def _tally(self, state: Structured, problem: Problem) -> tuple[Sums, np.ndarray]:
         odds, nodes = state.odds(self._marks), len(self._marks)
-        given = float(np.sum(state.shares**2)), _least_link(problem), "hint" in state.learned
+        given = float(np.sum(state.shares**2)), _least_edge(problem), "hint" in state.learned
 
         def some(first: int, last: int) -> tuple[Sums, np.ndarray]:
             sums = dyad_kernels.new_sums(nodes)
@@ -212,8 +214,8 @@ def limited_ratio(log_ratio: np.ndarray) -> np.ndarray:
     return np.exp(np.clip(log_ratio, -LOG_RATIO_LIMIT, LOG_RATIO_LIMIT))
 
 
-def _least_link(problem: Problem) -> float:
-    """The probability below which a link closes no triangle."""
+def _least_edge(problem: Problem) -> float:
+    """The probability below which an edge closes no triangle."""
     return min(max(problem.density, 0.01), 0.1)
 
 
@@ -244,13 +246,13 @@ def _both_ends(dyads: np.ndarray, nodes: int) -> tuple[np.ndarray, ...]:
 
 def _neighbours(dyads: np.ndarray, nodes: int, least: float) -> Neighbours:
     while True:
-        dyads = dyads[dyads[:, 2] > least]
+        dyads = dyads[dyads[:, 2:4].max(axis=1) > least]
         if np.sum(np.bincount(dyads[:, :2].ravel().astype(np.int64)) ** 2) <= _MOST_PATHS:
             break
         least *= 1.5
     start, _, other, order = _both_ends(dyads, nodes)
-    fade = _fade(dyads[:, 2], least)
-    return Neighbours(start, other, *(np.tile(fade * dyads[:, k], 2)[order] for k in (2, 3)))
+    edge = dyads[:, 2:4] * _fade(dyads[:, 2:4], least)
+    return Neighbours(start, other, np.concatenate([edge, edge[:, ::-1]])[order])
 
 
 def _link_evidence(

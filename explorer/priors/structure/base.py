@@ -17,7 +17,7 @@ class Term(NamedTuple):
 def strength(label: str, doc: str, softbounds: tuple[float, float], least: float) -> param.Number:
     return param.Number(
         None,
-        bounds=(least, 15),
+        bounds=(least, 25),
         softbounds=softbounds,
         step=0.05,
         label=label,

@@ -1,9 +1,10 @@
 """How the terms combine: as weights on the four states of a dyad, the two pairs of two nodes.
 
-    no edge: 1    i→j: e^(η_ij + β(own + others))    both: e^(η_ij + η_ji + ρ + β(2·own + others))
+    no edge: 1      i→j alone: e^η_ij      both: e^(η_ij + η_ji + ρ)
+    η_ij = intercept + a_i + b_j + γ·[same group] + h·[hinted] + β·Δs_ij
 
-where η_ij = intercept + a_i + b_j + γ·[same group] + h·[hinted]. Every term shares the one
-intercept, which is set so that the prior's share of edges is its `density`.
+where Δs_ij is what the edge adds to the triangle statistic. Every term shares the one intercept,
+which is set so that the prior's share of edges is its `density`.
 """
 
 from typing import NamedTuple
@@ -39,30 +40,16 @@ def mark_pairs(facts: Facts, nodes: int) -> np.ndarray:
 
 
 @inner
-def weights(odds: Odds, i: int, j: int, own: float, others: float) -> tuple[float, float, float]:
-    """Of i→j alone, j→i alone and both, against no edge, for nodes in different groups."""
-    forward, back = odds.send[i] * odds.receive[j], odds.send[j] * odds.receive[i]
-    mark = odds.marks[i, j]
-    if mark:
-        forward *= odds.hinted if mark & HINTED else 1.0
-        back *= odds.hinted if mark >> BACK & HINTED else 1.0
-    both = forward * back * odds.mutual
-    if own > 0.0:
-        single = exp(min(odds.closure * (own + others), 200.0))
-        return forward * single, back * single, both * single * exp(odds.closure * own)
-    return forward, back, both
+def edge_odds(odds: Odds, i: int, j: int, mark: int, change: float) -> float:
+    """e^η_ij for nodes in different groups, from the edge's mark and its Δs."""
+    value = odds.send[i] * odds.receive[j] * (odds.hinted if mark & HINTED else 1.0)
+    return value * exp(min(max(odds.closure * change, -100.0), 100.0)) if change else value
 
 
 @inner
-def table(
-    weights: tuple[float, float, float], factor: float, mark: int
-) -> tuple[float, float, float, float]:
-    """The probabilities of no edge, i→j alone, j→i alone and both, given what is known.
-
-    Each edge's odds are multiplied by `factor`.
-    """
-    none, forward, back = 1.0, weights[0] * factor, weights[1] * factor
-    both = weights[2] * factor * factor
+def table(odds: Odds, forward: float, back: float, mark: int) -> tuple[float, float, float, float]:
+    """The probabilities of no edge, i→j alone, j→i alone and both, given what is known."""
+    none, both = 1.0, forward * back * odds.mutual
     if mark:
         if mark & KNOWN:
             none = back = 0.0

@@ -10,7 +10,7 @@ HINT = Term(
         "Hint's effect",
         "What being in the hint adds to an edge's log-odds; 0 is no effect.",
         (-4, 8),
-        least=-15,
+        least=-25,
     ),
     showcase=3.0,
     sd=3.0,

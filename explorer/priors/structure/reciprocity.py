@@ -9,8 +9,8 @@ RECIPROCITY = Term(
     strength=strength(
         "Reciprocity",
         "What an edge adds to the log-odds of the edge back; 0 is chance.",
-        (-4, 12),
-        least=-15,
+        (-4, 14),
+        least=-25,
     ),
     showcase=5.0,
     sd=4.0,

@@ -1,10 +1,9 @@
-"""Triangles: the prior gains a factor e^(β·s), with s = Σ over edges of 1 − λ^shared.
+"""Triangles: the prior gains a factor e^(β·s), with s = Σ over edges and kinds of 1 − λ^paths.
 
-An edge's *shared* neighbours are the nodes linked, either way, to both of its ends. An edge adds
-at most 1 to s however many it has, so the prior does not collapse onto the complete graph.
-
-Linking i and j changes s by `own` = 1 − λ^shared for each new edge, and by `others` for the edges
-from i and j to their shared neighbours, which each gain a shared neighbour.
+The two ends of an edge can be joined through a shared neighbour by four kinds of path, as each of
+its two legs can point either way. However many paths there are, an edge adds at most 4 to s, so
+the prior does not collapse onto the complete graph. No count of paths holds both an edge and its
+reverse, so the term neither favours reciprocity nor opposes it.
 """
 
 from typing import NamedTuple
@@ -22,62 +21,64 @@ TRIANGLES = Term(
     summary="Nodes that share a neighbour are likelier to be linked.",
     strength=strength(
         "Closure",
-        "The most that shared neighbours add to an edge's log weight; 0 is chance.",
-        (-2, 5),
-        least=-15,
+        "An edge that closes a lone triangle gains 1.5 times this in its log-odds; 0 is chance.",
+        (-1, 3),
+        least=-25,
     ),
-    showcase=2.5,
-    sd=2.0,
+    showcase=1.5,
+    sd=1.0,
 )
 
 
 class Neighbours(NamedTuple):
-    """Node i may be linked to each of other[start[i]:start[i + 1]], which are sorted."""
+    """Node i may be linked to each of other[start[i]:start[i + 1]]."""
 
     start: np.ndarray
     other: np.ndarray
-    linked: np.ndarray  # the probability of an edge either way
-    edges: np.ndarray  # the expected number of edges, from 0 to 2
+    edge: np.ndarray  # [entry, (to the other node, from it)]: that edge's probability
 
 
 @kernel
-def expect_changes(graph: Neighbours, own: np.ndarray, others: np.ndarray) -> None:
-    """Write the expected changes in s, for independent links, above the matrices' diagonals.
+def expect_changes(graph: Neighbours, change: np.ndarray, keep: float) -> None:
+    """Write how much each edge would add to s, in expectation over independent dyads.
 
-    E λ^shared is a product over the possible shared neighbours k, of 1 − (1 − λ)·u_ik·u_kj.
+    E λ^paths is a product over the possible shared neighbours of 1 − (1 − λ)·P(leg)·P(leg).
+    `change` is [source, target], and keeps the share `keep` of what it holds.
     """
-    nodes, rate = len(own), 1.0 - DECAY
-    row, near = np.empty(nodes), np.zeros(nodes)
+    nodes, rate, edge = len(change), 1.0 - DECAY, graph.edge
+    unsaturated, room = np.ones((nodes, 2, 2)), np.empty((len(edge), 2, 2))
     for i in range(nodes):
-        row[i:] = 1.0
         for ik in range(graph.start[i], graph.start[i + 1]):
             k = graph.other[ik]
-            for kj in range(graph.start[k + 1] - 1, graph.start[k] - 1, -1):
-                if graph.other[kj] <= i:
-                    break
-                row[graph.other[kj]] *= 1.0 - rate * graph.linked[ik] * graph.linked[kj]
-        for j in range(i + 1, nodes):
-            own[i, j] = 1.0 - row[j]
+            for kj in range(graph.start[k], graph.start[k + 1]):
+                for a in range(2):
+                    for b in range(2):
+                        unsaturated[graph.other[kj], a, b] *= 1.0 - rate * edge[ik, a] * edge[kj, b]
+        for ik in range(graph.start[i], graph.start[i + 1]):
+            for a in range(2):
+                for b in range(2):  # what one more path of this kind would add to a dyad's edges
+                    left = unsaturated[graph.other[ik], a, b]
+                    room[ik, a, b] = rate * (edge[ik, 0] + edge[ik, 1]) * left
+        for j in range(nodes):
+            own = 4.0
+            for a in range(2):
+                for b in range(2):
+                    own, unsaturated[j, a, b] = own - unsaturated[j, a, b], 1.0
+            change[i, j] = keep * change[i, j] + (1.0 - keep) * own
 
-    room = np.empty(len(graph.other))  # what one more shared neighbour would add to a link's edges
+    # The edge i→j is also the first leg of paths from i to k, and the second from k to j.
+    present = np.zeros(nodes)
     for i in range(nodes):
+        for ij in range(graph.start[i], graph.start[i + 1]):
+            present[graph.other[ij]] = rate * edge[ij, 0]
         for ik in range(graph.start[i], graph.start[i + 1]):
             k = graph.other[ik]
-            room[ik] = rate * graph.edges[ik] * (1.0 - own[min(i, k), max(i, k)])
-    for i in range(nodes):
-        row[i:] = 0.0
-        for ik in range(graph.start[i], graph.start[i + 1]):
-            near[graph.other[ik]] = graph.linked[ik]
-        for ik in range(graph.start[i], graph.start[i + 1]):
-            k = graph.other[ik]
-            for kj in range(graph.start[k + 1] - 1, graph.start[k] - 1, -1):
-                j = graph.other[kj]
-                if j <= i:
-                    break
-                # The divisions take j out of the shared neighbours of i and k, and likewise i.
-                row[j] += room[ik] * graph.linked[kj] / (1.0 - rate * near[j] * graph.linked[kj])
-                row[j] += room[kj] * graph.linked[ik] / (1.0 - rate * near[j] * graph.linked[ik])
-        for ik in range(graph.start[i], graph.start[i + 1]):
-            near[graph.other[ik]] = 0.0
-        for j in range(i + 1, nodes):
-            others[i, j] = row[j]
+            for kj in range(graph.start[k], graph.start[k + 1]):
+                j, others = graph.other[kj], 0.0
+                for way in range(2):  # the divisions take this very path out of the products
+                    jk, ki = edge[kj, 1 - way], edge[ik, 1 - way]
+                    others += room[ik, 0, way] * jk / (1.0 - present[j] * jk)
+                    others += room[kj, way, 0] * ki / (1.0 - present[j] * ki)
+                change[i, j] += (1.0 - keep) * others
+        for ij in range(graph.start[i], graph.start[i + 1]):
+            present[graph.other[ij]] = 0.0
