@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from explorer.analysis.checks import check_prior as check_prior
     from explorer.analysis.comparison import compare as compare
+    from explorer.analysis.reach import influence as influence
+    from explorer.analysis.reach import what_if as what_if
     from explorer.analysis.sources import suggest as suggest
     from explorer.api import explore as explore
     from explorer.api import find_communities as find_communities
@@ -30,11 +32,13 @@ _HOMES = {
     "explore": "api",
     "find_communities": "api",
     "fit": "api",
+    "influence": "analysis.reach",
     "open_study": "api",
     "read_cascades": "data.reading",
     "read_network": "data.edges",
     "simulate": "api",
     "suggest": "analysis.sources",
+    "what_if": "analysis.reach",
 }
 __all__ = list(_HOMES)
 
