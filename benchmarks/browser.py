@@ -152,6 +152,7 @@ def large(browser: Any, options: argparse.Namespace) -> None:
         app.upload(
             "Open cascades", "large.csv", (options.problems / "blocks10k.cascades.csv").read_bytes()
         )
+        app.button("Fit these cascades").click(timeout=120_000)
         app.until(lambda: "preparing the data" in app.status.inner_text(), 120)
         began = time.monotonic()
         app.until(lambda: "preparing the data" not in app.status.inner_text(), 120)

@@ -32,12 +32,14 @@ class Placer:
         """Whether the nodes have come to rest."""
         return self._glide is None and not self._job.running
 
-    def rearrange(self, centre: int | None = None, truth: bool = False) -> None:
+    def rearrange(
+        self, centre: int | None = None, truth: bool = False, reorder: bool = True
+    ) -> None:
         """Lay the nodes out by the current posterior, or by the true network."""
         session = self._session
         posterior, dataset, before = session.posterior, session.dataset, session.arrangement
         table = dataset.node_table
-        options = {"centre": centre, "coordinates": table and table.coordinates}
+        options = {"centre": centre, "reorder": reorder, "coordinates": table and table.coordinates}
         known = dataset.truth if truth else None
         previous = before if before.degree.any() else None
         self._job.start(
@@ -74,4 +76,4 @@ class Placer:
         session = self._session
         chosen = [i for i in session.edge or (session.node,) if i is not None]
         if chosen and session.frame and not session.arrangement.shown[chosen].all():
-            self.rearrange(chosen[0])
+            self.rearrange(chosen[0], reorder=False)

@@ -115,7 +115,7 @@ class Session(param.Parameterized):
         if isinstance(what, tuple):
             self.param.update(node=None, edge=what, inspected=what)
         else:
-            self.param.update(node=what, edge=None)
+            self.param.update(node=what, edge=None, inspected=self._strongest_from(what))
 
     def tell(self, text: str, kind: str = "info") -> None:
         """Show a message as plain text; `kind` is "info", "success" or "error"."""
@@ -204,6 +204,14 @@ class Session(param.Parameterized):
         """Stop this tab's work and free its run."""
         self.frames.close()
         self.player.fitter.run = self.player.request = None
+
+    def _strongest_from(self, node: int | None) -> tuple[int, int] | None:
+        """A node's heaviest outgoing edge; failing that, the pair that is inspected already."""
+        if node is not None and self.posterior is not None:
+            weights = self.posterior.layer("expected_weight", np.array([node]))[0]
+            if weights.max() > 0:
+                return node, int(weights.argmax())
+        return self.inspected
 
     def _traces_with(self, frame: Frame) -> dict[tuple[str, str], dict[int, float]]:
         before, request = self.frame, frame.request

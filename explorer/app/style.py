@@ -47,7 +47,9 @@ def _material(theme: Theme) -> dict[str, Any]:
             },
             "MuiTooltip": {
                 "defaultProps": {"disableInteractive": True},  # or it blocks the next button
-                "styleOverrides": {"tooltip": {"fontSize": "0.8rem", "fontWeight": 400}}
+                "styleOverrides": {
+                    "tooltip": {"fontSize": "0.8rem", "fontWeight": 400, "width": "max-content"}
+                },
             },
         },
     }
@@ -122,8 +124,7 @@ def card(title: str | Any, *body: Any, tools: tuple[Any, ...] = (), **params: An
 def plot(chart: Chart, **params: Any) -> pn.pane.Bokeh:
     """A live chart that fills its place; give `height` for one of fixed height."""
     mode = "stretch_width" if "height" in params else "stretch_both"
-    text = "var(--plot-text, var(--font-size))"  # lessons and talks set a larger one
-    styles = {"min-height": "0", "min-width": "0", "font-size": text}
+    styles = {"min-height": "0", "min-width": "0"}
     chart.figure.update(sizing_mode=mode, height=params.get("height"), styles=styles, margin=0)
     return pn.pane.Bokeh(chart.figure, sizing_mode=mode, margin=0, styles=styles, **params)
 
@@ -138,7 +139,7 @@ def tool(icon: str, description: str, action: Any) -> pmui.IconButton:
 def picker(label: str, options: Any, *, title: bool = False, **params: Any) -> pmui.Select:
     """A select without a frame, for a card's top row; with `title`, it is the card's title."""
     text = {"fontSize": "0.95rem", "fontWeight": 700} if title else {"fontSize": "0.8rem"}
-    sx = {**text, "marginTop": "0 !important", "&::before": {"borderBottom": "none"}}
+    sx = {**text, "marginTop": "0 !important", "&::before": {"borderBottom": "none !important"}}
     params = {"variant": "standard", "size": "small", "margin": 0, "sx": sx, **params}
     params["stylesheets"] = HIDDEN_LABEL
     return pmui.Select(label=label, options=options, **params)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import networkx as nx
@@ -72,6 +73,7 @@ def arrange(
     coordinates: np.ndarray | None = None,
     centre: int | None = None,
     previous: Arrangement | None = None,
+    reorder: bool = True,
 ) -> Arrangement:
     """Lay out a graph of `count` nodes.
 
@@ -85,6 +87,8 @@ def arrange(
         Above 1,000 nodes, the node whose neighbourhood is placed; by default the best connected.
     previous
         An earlier arrangement, to stay close to.
+    reorder
+        If false, heatmaps keep the order that `previous` gives them.
     """
     links = coo_array((np.ones(len(source)), (source, target)), shape=(count, count))
     links = csr_array(links + links.T)
@@ -101,21 +105,31 @@ def arrange(
     else:
         before = None if previous is None else previous.positions[part]
         positions[part] = _spring_layout(links[part][:, part], before)
+    if previous is not None and not reorder:
+        return replace(previous, positions=positions, centre=centre)
     return Arrangement(positions, degree, _clusters(links), centre)
 
 
 def _clusters(links: csr_array) -> np.ndarray:
     """Densely linked sets of nodes, numbered from the largest; they only order heatmaps."""
-    graph = nx.empty_graph(links.shape[0])
-    graph.add_edges_from(np.transpose(links.nonzero()).tolist())
-    if len(graph) <= PART_NODES:
-        found = nx.community.louvain_communities(graph, seed=0)
-    else:
-        found = nx.community.fast_label_propagation_communities(graph, seed=0)
-    clusters = np.zeros(len(graph), int)
-    for number, members in enumerate(sorted(found, key=len, reverse=True)):
-        clusters[list(members)] = number
-    return clusters
+    count = links.shape[0]
+    if count <= PART_NODES:
+        return _numbered(nx.community.louvain_communities(nx.Graph(links), seed=0), count)
+    # Louvain is slow on a large graph, so it runs on the small clusters that a quick pass finds.
+    small = _numbered(
+        nx.community.fast_label_propagation_communities(nx.Graph(links), seed=0), count
+    )
+    member = csr_array((np.ones(count), (np.arange(count), small)))
+    between = nx.Graph(member.T @ links @ member)
+    large = _numbered(nx.community.louvain_communities(between, seed=0), len(between))
+    return large[small] * len(between) + small
+
+
+def _numbered(sets: Iterable[set[int]], count: int) -> np.ndarray:
+    numbers = np.zeros(count, int)
+    for number, members in enumerate(sorted(sets, key=len, reverse=True)):
+        numbers[list(members)] = number
+    return numbers
 
 
 def _spring_layout(links: csr_array, before: np.ndarray | None) -> np.ndarray:

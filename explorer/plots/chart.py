@@ -6,6 +6,7 @@ that make pictures touch no Bokeh model, so the app calls them off the event loo
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -111,8 +112,7 @@ class Chart:
         figure.update(
             title=None, min_width=0, min_height=0, border_fill_alpha=0, background_fill_alpha=0
         )
-        for axis in figure.axis:
-            pin(axis, axis_label_standoff=2, axis_label_text_font_size="0.9em")
+        self._size_axes(figure)
         return figure
 
     def show(self, picture: Picture) -> None:
@@ -163,6 +163,7 @@ class Chart:
             for name, mark in self.marks().items():
                 self.renderers[name].glyph.update(**_enlarged(mark.style, theme.scale))
             self._colour(self._drawn)
+            self._size_axes(self._drawn)
             self.refresh(self._drawn)
 
     def _adopt(self, name: str, plot: Any, _element: hv.Element) -> None:
@@ -195,6 +196,14 @@ class Chart:
         self._colour(figure)
         self.refresh(figure)
 
+    def _size_axes(self, figure: Any) -> None:
+        """A chart that has pinned its ticks' text in pixels sizes that itself."""
+        font = f"{0.91 * self.theme.scale:.2f}em"
+        for axis in figure.axis:
+            own = (axis.tags or [{}])[0].get("major_label_text_font_size", "").endswith("px")
+            ticks = {} if own else {"major_label_text_font_size": font}
+            pin(axis, axis_label_standoff=2, axis_label_text_font_size=font, **ticks)
+
     def _colour(self, figure: Any) -> None:
         theme = self.theme
         figure.update(background_fill_color=theme.surface, border_fill_color=theme.surface)
@@ -208,9 +217,11 @@ class Chart:
 
 
 def _enlarged(style: dict[str, Any], scale: float) -> dict[str, Any]:
-    """A mark's style with its lengths in pixels, constants and columns alike, times `scale`."""
+    """A mark's style with its text and its lengths, constants and columns alike, times `scale`."""
     if scale == 1:
         return style
+    if font := re.fullmatch(r"([\d.]+)(em|px)", str(style.get("text_font_size"))):
+        style = style | {"text_font_size": f"{float(font[1]) * scale:.3g}{font[2]}"}
     times = LinearInterpolator(x=[-1e3, 1e3], y=[-1e3 * scale, 1e3 * scale])
     return style | {
         key: column_of(length, times) if isinstance(length, str) else length * scale

@@ -87,7 +87,7 @@ def graph_picture(
         lit = (edges.source == node) | (edges.target == node)
     crowding = min(1, (400 / max(len(lit), 1)) ** 0.35)
     alpha = edges.probability * np.where(lit, 1, 0.8 * crowding if node is None else 0.14)
-    heaviest = max(float(edges.weight.max(initial=0)), 0.5)
+    heaviest = max(float(edges.weight.max(initial=0)), 0.25)
     width = max(unit, 0.35) * (0.5 + 2.3 * edges.weight / heaviest) + lit * 0.7
     style = {"alpha": _compact(alpha), "colour": colour[edges.source]}
     lines, heads = _arrows(positions, edges.source, edges.target, pixels, diameter, unit)
@@ -104,9 +104,12 @@ def graph_picture(
 
     hubs = nodes if len(nodes) <= _MOST_LABELS and unit > 0.6 else nodes[:0]
     named = np.union1d(hubs, chosen).astype(int)
+    words = [shorten(names[i], 14) for i in named]
+    margin = _EXTENT - 3.3 * np.array([len(word) for word in words]) / pixels[0]
     label = {
-        **_points(positions, named),
-        "text": [shorten(names[i], 14) for i in named],
+        "x": _compact(np.clip(positions[named, 0], -margin, margin)),
+        "y": _compact(positions[named, 1]),
+        "text": words,
         "lift": np.zeros(len(named)) if inside else diameter[named] / 2 + 7,
     }
     fill = np.ones(len(names)) if certainty is None else certainty
@@ -182,6 +185,7 @@ class GraphChart(Chart):
         colour = linear_cmap("colour", theme.groups, -0.5, len(theme.groups) - 0.5)
         head = {"marker": "triangle", "angle": "angle", "line_color": None}
         text = {**TEXT, "text_align": "center", "y_offset": "lift"}
+        backing = {"background_fill_color": theme.surface, "background_fill_alpha": 0.6}
         return {
             "haze": Mark(
                 hv.Segments, {"line_color": theme.muted, "line_alpha": "alpha"}, ("alpha",)
@@ -225,7 +229,7 @@ class GraphChart(Chart):
                 {**text, "text_color": theme.surface, "text_font_style": "bold"},
                 ("lift",),
             ),
-            "labels": Mark(hv.Labels, {**text, "text_color": theme.ink}, ("lift",)),
+            "labels": Mark(hv.Labels, {**text, **backing, "text_color": theme.ink}, ("lift",)),
         }
 
     def decorate(self, figure: Any) -> None:

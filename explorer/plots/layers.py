@@ -26,13 +26,12 @@ _SCALES = {
     "error": Scale("error", "diverging", -1, 1),
 }
 _DOUBTS = ("sd", "entropy")
-_OF_A_POINT = ("weight", "expected_weight")
+_OF_A_POINT = ("weight", "error", "expected_weight")
 
 
 def available_layers(posterior: Posterior, truth: Network | None = None) -> tuple[str, ...]:
-    if posterior.is_point:
-        return _OF_A_POINT
-    return tuple(name for name in LAYERS if name != "error" or truth is not None)
+    names = _OF_A_POINT if posterior.is_point else LAYERS
+    return tuple(name for name in names if name != "error" or truth is not None)
 
 
 def layer_values(

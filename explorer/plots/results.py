@@ -11,13 +11,16 @@ from explorer.plots.arrangement import Arrangement, arrange
 from explorer.plots.chart import Picture
 from explorer.plots.curves import weight_picture
 from explorer.plots.cutoff import Choice
-from explorer.plots.graph import Edges, graph_picture
+from explorer.plots.graph import NO_EDGES, Edges, graph_picture
 from explorer.plots.layers import round_up
 
 if TYPE_CHECKING:
     from explorer.data import Network
     from explorer.inference import Posterior
     from explorer.inference.inspection import Edge
+
+# Past this many edges a node a drawing is a solid tangle, so it keeps only the heaviest few.
+_TANGLE, _LEGIBLE = 16, 4
 
 
 def node_groups(posterior: Posterior, truth: Network | None = None) -> np.ndarray | None:
@@ -34,11 +37,13 @@ def arrangement_of(
     count = len(posterior.nodes)
     if truth is not None:
         return arrange(count, truth.source, truth.target, **options)
-    edges = Edges(*posterior.strongest(min(8 * count, 100_000)))
+    edges = Edges(*posterior.strongest(min(_TANGLE * count, 100_000)))
     if posterior.is_point:
         likely = int(np.count_nonzero(edges.weight > 0))
     else:
         likely = max(int(np.count_nonzero(edges.probability >= 0.5)), count)
+    if likely == _TANGLE * count:
+        edges, likely = edges.take(np.argsort(-edges.probability * edges.weight)), 3 * count
     return arrange(count, edges.source[:likely], edges.target[:likely], **options)
 
 
@@ -55,6 +60,10 @@ def network_picture(
     """A `graph_picture` of the strongest `most` chosen edges, and all of the selected node's."""
     edges, shown = choice.edges, arrangement.shown
     edges = edges.take(shown[edges.source] & shown[edges.target])
+    haze, count = choice.haze, int(shown.sum())
+    if len(edges.source) > _TANGLE * count:
+        edges = edges.take(np.argsort(-edges.probability * edges.weight, kind="stable"))
+        haze, most = NO_EDGES, min(most, _LEGIBLE * count)
     own = (edges.source == node) | (edges.target == node)
     certainty = None
     if posterior.membership is not None:
@@ -63,7 +72,7 @@ def network_picture(
         names or posterior.nodes,
         arrangement.positions,
         edges.take(own | (np.arange(len(own)) < most)),
-        haze=choice.haze,
+        haze=haze,
         certainty=certainty,
         node=node,
         is_point=posterior.is_point,

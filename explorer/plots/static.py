@@ -59,15 +59,18 @@ def plot_network(
     arrangement = arrangement or arrangement_of(posterior, truth)
     chart = GraphChart(theme)
     chart.set_names(posterior.nodes)
+    choice = choose_edges(posterior, cutoff)
     picture = network_picture(
         posterior,
-        choose_edges(posterior, cutoff),
+        choice,
         arrangement,
         groups=node_groups(posterior, truth),
         size=(_WIDTH, _HEIGHT - 30),
     )
     shown = arrangement.shown
     part = "" if shown.all() else f" ({shown.sum():,} of {len(shown):,} nodes)"
+    if shown.all() and (drawn := len(picture["edges"]["source"])) < len(choice.edges.source):
+        part = f" ({drawn:,} of {len(choice.edges.source):,} edges)"
     return _titled(chart, picture, f"Network{part}: {posterior.status}")
 
 

@@ -28,7 +28,7 @@ class Theme:
     belief, doubt, diverging
         Scales for what is believed, for how unsure that is, and for signed differences.
     scale
-        How much larger than usual lines and markers are drawn, as for a projector.
+        How much larger than usual lines, markers and their labels are drawn, as for a projector.
     """
 
     dark: bool

@@ -31,9 +31,10 @@ def test_a_learned_value_is_displayed_without_being_fixed():
     form.show(sparse(), {"density": 0.03}, learned={"density"})
     slider = form.controls["density"].widget
     assert slider.label == "Density: 0.03, learned" and edits == []
-    assert slider.value == slider.end // 2  # the geometric middle of 0.001 and 0.9
+    low, high = sparse.param.density.softbounds
+    assert low * (high / low) ** (slider.value / slider.end) == pytest.approx(0.03, rel=0.05)
     slider.value = 0
-    assert edits == [("density", 0.001)]
+    assert edits == [("density", low)]
 
 
 def test_search_prefers_the_exact_name_and_then_the_shortest_match():

@@ -146,8 +146,9 @@ class App:
     def upload(self, button, name, content):
         """Give a file to the upload button whose label starts with `button`."""
         buffer = content.encode() if isinstance(content, str) else content
-        file = {"name": name, "mimeType": "text/plain", "buffer": buffer}
-        self.button(button).and_(self.page.locator("input")).set_input_files(file)
+        with self.page.expect_file_chooser() as chooser:
+            self.button(button).click()
+        chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": buffer})
 
     def mark(self, mark, place=0):
         """The columns of a chart's mark, as the browser holds them."""

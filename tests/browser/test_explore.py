@@ -71,16 +71,17 @@ def test_own_data_bad_data_and_a_simulation(app):
     app.button("Upload").click()
     app.upload("Open cascades", "bad.csv", "cascade,node,time\n1,a,0\n1,b,soon\n2,a,0\n2,b,1\n")
     expect(page.get_by_text(re.compile("bad.csv.*soon")).first).to_be_visible()
+    page.keyboard.press("Escape")
     assert len(app.mark("nodes")["x"]) == 34
 
     rows = "".join(f"{k},{MARKUP},0\n{k},{PICTURE},1\n" for k in range(20))
     app.upload("Open cascades", f"{MARKUP}.csv", f"cascade,node,time\n{rows}")
+    app.button("Fit these cascades").click()
     expect(page.get_by_role("heading", name=f"{MARKUP} → {PICTURE}")).to_be_visible()
     page.mouse.move(*app.point("cells", 0.5, 0.5), steps=2)
     expect(page.locator(".bk-tooltip-content").first).to_contain_text("→")
     assert page.evaluate("window.ran") is None and page.locator("img[src=x]").count() == 0
 
-    page.keyboard.press("Escape")
     app.button("Simulate").click()
     app.button("Simulate and fit").click()
     app.until(lambda: app.mark("cells")["dw"] == [60])

@@ -24,7 +24,8 @@ class HeatmapCard:
 
     def __init__(self, session: Session, layer: str, beside: HeatmapCard | None = None) -> None:
         self._session = session
-        self._layer, self._fallback = layer, "weight" if beside is None else "expected_weight"
+        self._layer = layer
+        self._fallbacks = ("weight",) if beside is None else ("error", "expected_weight")
         self._order = np.zeros(0, int)
         self.chart = HeatmapChart(session.theme)
         options = {entry.title: name for name, entry in LAYERS.items()}
@@ -68,7 +69,7 @@ class HeatmapCard:
     def _prepare(self, scene: Scene) -> tuple[Scene, str, Scale, Picture, str]:
         posterior, truth = scene.posterior, scene.dataset.truth
         usable = available_layers(posterior, truth)
-        layer = next(name for name in (self._layer, self._fallback, *usable) if name in usable)
+        layer = next(name for name in (self._layer, *self._fallbacks) if name in usable)
         window = self.chart.window(len(scene.order))
         values, scale = layer_values(posterior, layer, scene.order, window, truth)
         picture = heatmap_picture(
@@ -83,6 +84,8 @@ class HeatmapCard:
         note = LAYERS[layer].meaning
         if layer == "probability":
             note = f"{posterior.probability_meaning.capitalize()}."
+        elif posterior.is_point and layer != "error":
+            note = "A point estimate, with no uncertainty."
         if window.pooled:
             note = "Each cell is the largest of many. Zoom in for pairs."
         return scene, layer, scale, picture, note
@@ -91,9 +94,10 @@ class HeatmapCard:
         scene, layer, scale, picture, self._note.text = prepared
         self._order = scene.order
         usable = available_layers(scene.posterior, scene.dataset.truth)
-        reason = "a point estimate has none" if scene.posterior.is_point else "needs a true network"
+        reasons = {"error": " (needs a true network)"}
         options = {
-            entry.title + ("" if name in usable else f" ({reason})"): name
+            entry.title
+            + ("" if name in usable else reasons.get(name, " (not of a point estimate)")): name
             for name, entry in LAYERS.items()
         }
         disabled = [name for name in LAYERS if name not in usable]

@@ -32,10 +32,13 @@ class ProgressCard:
     def _prepare(self, scene: Scene) -> tuple[Scene, list[str], Series, Picture]:
         traced = [
             Series(name, axis, *zip(*sorted(points.items()), strict=True))
-            for (name, axis), points in sorted(scene.traces.items(), key=lambda item: item[0][1])
+            for (name, axis), points in scene.traces.items()
             if len(points) > 2 or (axis == "cascades" and scene.seen == 0)
         ]
-        series = {one.title: one for one in (*traced, *history_series(scene.posterior.history))}
+        ranked = sorted(
+            [*history_series(scene.posterior.history), *traced], key=lambda one: one.axis
+        )
+        series = {one.title: one for one in ranked}
         blank = Series(_NOTHING, "sweep", (), ())
         shown = series.get(self._wanted or "") or next(iter(series.values()), blank)
         return scene, list(series) or [_NOTHING], shown, progress_picture(shown)

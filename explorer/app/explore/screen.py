@@ -61,12 +61,12 @@ def _cascade_slider(session: Session) -> list[Any]:
         stylesheets=HIDDEN_LABEL,
     )
     seen = Control(slider, session.see)
-    count = Text("", "line", width=150)
+    count = Text("", "line", sizing_mode=None)
 
     def paint(scene: Scene) -> None:
         total = len(scene.dataset.cascades)
         count.text = f"{scene.seen:,} of {total:,} cascades"
-        count.width = 90 + 18 * len(f"{total:,}")
+        count.styles = {"width": f"calc({2 * len(f'{total:,}') + 12}ch * var(--text-scale, 1))"}
         if player.request is not None and player.request.dataset is scene.dataset:
             seen.put(slider, end=max(total, 1), value=player.request.seen)
 
@@ -106,9 +106,13 @@ def _search(session: Session) -> pmui.AutocompleteInput:
 
     def paint(scene: Scene) -> None:
         least = 1 if len(scene.names) <= 1_000 else len(str(len(scene.names))) - 2
-        typed.put(box, value="", options=list(scene.names), min_characters=least)
+        typed.put(box, options=list(scene.names), min_characters=least)
+
+    def follow(scene: Scene) -> None:
+        typed.put(box, value="" if scene.node is None else scene.names[scene.node])
 
     session.draw(paint, on=["dataset"])
+    session.draw(follow, on=["node"])
     return box
 
 

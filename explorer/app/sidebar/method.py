@@ -7,9 +7,9 @@ from explorer.app.scene import Scene
 from explorer.app.session import Session
 from explorer.app.sidebar.options import OptionsPicker
 from explorer.app.style import folded, stack
-from explorer.app.text import Text
+from explorer.app.text import Text, number
 from explorer.app.widgets import FIELD, Control
-from explorer.inference import METHODS
+from explorer.inference import METHODS, Posterior
 from explorer.models import MODELS
 
 
@@ -27,7 +27,8 @@ def method_section(session: Session) -> pn.Column:
     def explain(scene: Scene) -> None:
         posterior = scene.posterior
         if session.settings.model is None:
-            model.summary.text = f"{posterior.model.title}, because {posterior.model_reason}."
+            reason = f"{posterior.model.title}, because {posterior.model_reason}."
+            model.summary.text = reason + _learned(posterior)
         if not session.player.streaming:
             notes.param.update(text="\n".join(posterior.notes), visible=bool(posterior.notes))
 
@@ -35,3 +36,14 @@ def method_section(session: Session) -> pn.Column:
     rare = folded("Seed and rare settings", field, model.rare, method.rare)
     parts = [view for one in (model, method) for view in (one.select, one.summary, one.common)]
     return stack(*parts, notes, rare, gap=4)
+
+
+def _learned(posterior: Posterior) -> str:
+    """What a model that was chosen automatically, and so has no sliders, learned from the data."""
+    declared, values = posterior.model.declared(), posterior.values
+    found = [
+        f"{declared[name].label.lower()} {number(values[f'model.{name}'])}"
+        for name in declared
+        if f"model.{name}" in posterior.learned
+    ]
+    return f" Learned: {', '.join(found)}." if found else ""
