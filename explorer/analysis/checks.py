@@ -6,17 +6,22 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.draws import draw_networks
-from explorer.analysis.findings import Finding, cascade_finding, evidence_findings, structure_hints
+from explorer.analysis.findings import (
+    Finding,
+    Shapes,
+    cascade_finding,
+    shape_findings,
+    structure_hints,
+)
 from explorer.analysis.predictive import FIGURES, Predictive, predict
 from explorer.analysis.prior_draws import draw_prior_networks, edges_of, prior_edges
 from explorer.analysis.refits import Report, finish, quick_settings, run_without, silent, within
+from explorer.analysis.rejections import lacks_evidence, rejections
 from explorer.analysis.shapes import SHAPES, shape_of
 from explorer.data.network import Network
 from explorer.errors import InputError
 from explorer.inference import Posterior
 from explorer.inference.notes import least_size
-
-Shapes = dict[str, np.ndarray]
 
 _NETWORKS, _LARGE_NETWORKS, _LARGE = 40, 20, 20_000  # fewer are drawn above that many edges
 _FEWEST_TO_SPLIT = 15  # cascades
@@ -86,7 +91,7 @@ def check_prior(posterior: Posterior, seed: int = 0, report: Report = silent) ->
     ...     print(warning)
     This prior expects cascades of about 100 nodes; yours average 12. Look at prior.density.
     """
-    rejected = evidence_findings(posterior, within(report, 0, 0.3))
+    rejected = rejections(posterior, within(report, 0, 0.3))
     checks, shapes, notes = [], [], []
     for k, kind in enumerate(("prior", "posterior")):
         rng, part = (
@@ -101,14 +106,18 @@ def check_prior(posterior: Posterior, seed: int = 0, report: Report = silent) ->
         checks.append(check)
         shapes.append(shape)
 
+    tested = quick_settings(posterior).method.key == "bp" and not lacks_evidence(posterior)
+    if shapes[0] and shapes[1] and not tested:
+        rejected += shape_findings(posterior, shapes[0], shapes[1])
     suspect = rejected[0].setting if rejected else _suspect(posterior)
     before = checks[0] and cascade_finding(checks[0], "This prior", suspect)
     after = checks[1] and cascade_finding(
         checks[1], "The fitted network", suspect if rejected else "model"
     )
     findings = [finding for finding in (before, *rejected, after) if finding]
-    if shapes[0] and shapes[1] and not rejected:
-        findings += structure_hints(shapes[0], shapes[1])
+    takes_structure = posterior.problem.prior.has_spike and posterior.model.hazards_add
+    if shapes[0] and shapes[1] and not rejected and takes_structure:
+        findings += structure_hints(posterior, shapes[0], shapes[1])
     notes += _notes(posterior, checks[0])
     return PriorCheck(checks[0], checks[1], shapes[0], shapes[1], tuple(findings), tuple(notes))
 
@@ -162,6 +171,8 @@ def _suspect(posterior: Posterior) -> str:
     for name in ("prior.density", "prior.sd", "prior.mean"):
         if name in fixed:
             return name
+    if strengths := [name for name in fixed if name.startswith("structure.")]:
+        return strengths[0]
     return "structure" if posterior.problem.prior.has_spike else "prior"
 
 

@@ -122,6 +122,6 @@ def _rule(columns: Columns, posterior: Posterior) -> np.ndarray:
     if posterior.is_point:
         strengths = np.tile(columns.units.strength(columns.weight)[:, None], len(_SCORES))
     else:
-        exists = np.where((exists == 0) & (columns.terms.chance > 0), _NEVER_DRAWN, exists)
+        exists = np.where((exists == 0) & (columns.chance > 0), _NEVER_DRAWN, exists)
         strengths = columns.marginals.quantiles(columns.terms, columns.everyone, ndtr(_SCORES))
     return np.column_stack([exists, np.nan_to_num(strengths)])

@@ -54,6 +54,7 @@ class Predictive:
     observed: Summary
     least: int
     held_out: bool
+    step: float  # of the grid that times lie on; zero in continuous time
 
     def figures(self, name: str) -> tuple[np.ndarray, float]:
         """One of `FIGURES`, as a mean over cascades: in each simulated data set, and observed."""
@@ -75,15 +76,21 @@ class Predictive:
             np.log(simulated + shift), np.log(observed + shift), max(0.04, 0.5 / count**0.5)
         )
 
-    def band(self, name: str) -> Band:
-        """For "size" or "duration"."""
+    def reach(self, name: str) -> float:
+        """The largest "size" or "duration": observed, or in a typical simulated data set."""
+        simulated = np.median([getattr(part, name).max() for part in self.simulated])
+        return float(max(getattr(self.observed, name).max(), simulated))
+
+    def band(self, name: str, top: float | None = None) -> Band:
+        """For "size" or "duration", up to `top`: by default, to its reach."""
         columns = [np.sort(getattr(part, name)) for part in (self.observed, *self.simulated)]
-        top = max(columns[0][-1], np.median([column[-1] for column in columns[1:]]))
+        top = top or self.reach(name) or 1.0
         if name == "size":
             x = np.unique(np.rint(np.geomspace(self.least, max(top, self.least + 1), _POINTS)))
+        elif 0 < top <= self.step * _POINTS:
+            x = np.arange(np.ceil(top / self.step) + 1) * self.step
         else:
-            x = np.unique(np.concatenate(columns[: 1 + len(columns) // 2]).round(9))
-            x = x[x <= top] if 1 < len(x) <= _POINTS else np.linspace(0, top or 1, _POINTS)
+            x = np.linspace(0, top, _POINTS)
         shares = np.array([1 - np.searchsorted(c, x - 1e-9 * top) / len(c) for c in columns])
         return Band(x, np.quantile(shares[1:], LEVELS, axis=0), shares[0])
 
@@ -138,7 +145,8 @@ def predict(
         whole = Summary(*(np.concatenate(column)[:count] for column in zip(*kept, strict=True)))
         simulated.append(whole if len(whole.size) else summary)
         each(network)
-    return Predictive(tuple(simulated), summarise(observed, least), least, held_out)
+    step = posterior.problem.reduction.delays.step
+    return Predictive(tuple(simulated), summarise(observed, least), least, held_out, step)
 
 
 def _affordable(

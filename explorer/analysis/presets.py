@@ -17,6 +17,7 @@ LEARNED: dict[str, Any] = {
     "prior.density": None,
     "prior.mean": None,
     "prior.shape": None,
+    "structure": "",
 }
 
 WRONG_PRIORS = {
@@ -29,5 +30,12 @@ WRONG_PRIORS = {
         "Too confident",
         "Every weight is within 0.04 of 0.7.",
         LEARNED | {"prior.mean": 0.7, "prior.shape": 200.0},
+    ),
+    "false-structure": Preset(
+        "Structure that is not there",
+        "Ten tight groups, within which no edge is returned.",
+        LEARNED
+        | {"structure": "reciprocity,blocks", "structure.reciprocity": -4.0}
+        | {"structure.blocks": 7.0, "structure.groups": 10},
     ),
 }

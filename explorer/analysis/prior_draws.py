@@ -9,6 +9,7 @@ from explorer.data.network import Network
 from explorer.errors import InputError
 from explorer.inference import Posterior
 from explorer.inference.beliefs import solve_unseen
+from explorer.inference.prior_graphs import sample_graph
 from explorer.inference.problem import Problem
 
 MOST_EDGES = 2_000_000  # in one drawn network
@@ -45,20 +46,27 @@ def draw_prior_networks(
             f"This prior gives each node about {edges / nodes:,.0f} links: too many to draw."
         )
     knots = prior_quantiles(problem, ndtr(_SCORES))
+    singled_out, own_knots = _own_priors(problem)
     for _ in range(count):
-        source, target, groups = _draw_graph(problem, rng)
+        source, target, groups = sample_graph(problem, rng)
         weight = np.interp(rng.standard_normal(len(source)), _SCORES, knots)
+        if len(singled_out):
+            keys = source.astype(np.int64) * nodes + target
+            _, edge, pair = np.intersect1d(keys, singled_out, return_indices=True)
+            weight[edge] = own_knots[pair, rng.integers(own_knots.shape[1], size=len(pair))]
         yield Network(posterior.nodes, source, target, weight, groups)
 
 
-def _draw_graph(
-    problem: Problem, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    nodes = len(problem.nodes)
-    pairs = nodes * (nodes - 1)
-    chosen = rng.choice(pairs, rng.binomial(pairs, problem.density), replace=False, shuffle=False)
-    source, other = np.divmod(np.sort(chosen), max(nodes - 1, 1))
-    return source.astype(np.int32), (other + (other >= source)).astype(np.int32), None
+def _own_priors(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs with a mean and sd of their own, as keys, and equally likely weights of each."""
+    pairs = problem.facts.gaussian
+    if not len(pairs):
+        return np.zeros(0), np.zeros(0)
+    terms = problem.terms.without_events()
+    terms = terms._replace(data=terms.data._replace(exposure=0 * terms.data.exposure))
+    marginals = solve_unseen(terms).marginals(copy=False)
+    strengths = marginals.quantiles(terms, problem.data.find(*pairs.T), (np.arange(64) + 0.5) / 64)
+    return pairs @ [len(problem.nodes), 1], problem.units.weight(strengths)
 
 
 def edges_of(network: Network, posterior: Posterior) -> Network:

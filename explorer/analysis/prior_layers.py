@@ -1,7 +1,8 @@
 """Where the prior decides the answer, pair by pair."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ POWERS = (0.8, 1.25)  # to which the prior is raised, to hold it less and more f
 _MOST_BITS = 40.0
 _SCORES = np.linspace(-2.7, 2.7, 13)  # the posterior is cut into bins at these normal scores
 _MASSES = np.diff(ndtr(_SCORES))
-_GRID = np.linspace(0, 1, 19)[1:-1] ** 1.5
+_GRID = np.sin((np.arange(24) + 0.5) * np.pi / 48) ** 2  # finer at the ends, as likelihoods are
 _CHUNK = 20_000  # entries and pairs that are worked on at once
 
 
@@ -44,11 +45,12 @@ class PriorLayers:
 
     posterior: Posterior
     candidates: dict[str, np.ndarray]
-    rungs: dict[str, np.ndarray]
+    of_unseen: Callable[[Columns], dict[str, np.ndarray]]
 
     def of(self, name: str, columns: Columns) -> np.ndarray:
         """A layer as a quantity for the posterior's `dense` and `at`."""
-        return (self.candidates if columns is self.posterior.candidates else self.rungs)[name]
+        in_events = columns is self.posterior.candidates
+        return (self.candidates if in_events else self.of_unseen(columns))[name]
 
     def layer(
         self, name: str, sources: np.ndarray | None = None, targets: np.ndarray | None = None
@@ -101,7 +103,7 @@ def prior_layers(posterior: Posterior, report: Report = silent) -> PriorLayers:
     return PriorLayers(
         posterior,
         _layers(posterior.candidates, density, report),
-        _layers(posterior.rungs, density, silent),
+        cache(lambda columns: _layers(columns, density, silent)),
     )
 
 
@@ -115,7 +117,7 @@ def _layers(columns: Columns, density: float, report: Report) -> dict[str, np.nd
     cuts = np.flatnonzero(np.diff((data.entry_start[:-1] + pairs) // _CHUNK)) + 1
     for part in np.split(pairs, cuts) if len(pairs) else ():
         report(part[0] / len(pairs), "Setting each pair's posterior against its prior…")
-        chance = np.broadcast_to(columns.terms.chance, len(pairs))[part]
+        chance = columns.chance[part]
         knots = np.nan_to_num(columns.marginals.quantiles(columns.terms, part, ndtr(_SCORES)))
         knots = np.maximum(knots, 1e-12 * columns.units.typical)
         layers["kl"][part], layers["sensitivity"][part] = _shift(columns, part, chance, knots)
@@ -186,7 +188,7 @@ def _conflict(
     push: np.ndarray,
     totals: np.ndarray,
 ) -> np.ndarray:
-    """Both priors are integrated on one grid: the posterior's knots among evenly spread weights."""
+    """Both priors are integrated on one grid: the posterior's knots among weights of every size."""
     data, units = columns.terms.data, columns.units
     top = np.maximum(units.top, units.weight(knots[:, -1:]) * (1 if units.bounded else 1.5))
     weights = np.sort(np.hstack([units.weight(knots), top * _GRID]), axis=1)

@@ -1,6 +1,7 @@
 """Fit a result's data again: under other settings, or with some cascades held out."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -37,6 +38,15 @@ def quick_settings(posterior: Posterior) -> Settings:
     except InputError:
         return own
     return quick
+
+
+def workable(settings: Settings, options: Mapping[str, Any], cascades: Cascades) -> dict[str, Any]:
+    """The options, with another method if the one in these settings cannot work with them."""
+    for more in ({}, {"method": "bp"}, {"method": "mcmc"}):
+        with suppress(InputError):
+            settings.changed({**options, **more}).model_for(cascades)
+            return {**options, **more}
+    return dict(options)
 
 
 def finish(run: Run, report: Report, share: float, text: str) -> Posterior:

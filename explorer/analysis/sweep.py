@@ -19,8 +19,10 @@ _POINTS = 13
 
 def sweepable(posterior: Posterior) -> dict[str, Any]:
     """The declarations of the prior's numerical parameters, by the names that set them."""
-    prior = posterior.problem.prior
-    declared = {f"prior.{name}": parameter for name, parameter in prior.declared().items()}
+    parts = posterior.problem.prior, posterior.settings.structure
+    declared = {
+        f"{part.section}.{name}": p for part in parts for name, p in part.declared().items()
+    }
     return {name: p for name, p in declared.items() if name in posterior.values}
 
 
@@ -38,6 +40,8 @@ def sweep_values(posterior: Posterior, name: str) -> np.ndarray:
         values = expit(np.linspace(logit(low), logit(high), _POINTS))
     else:
         values = (np.geomspace if low > 0 else np.linspace)(low, high, _POINTS)
+    if name == "structure.groups":
+        values = np.minimum(np.rint(values), len(posterior.nodes))
     values[np.abs(values - current).argmin()] = current
     return np.unique([rounded(round(value, 12)) for value in values])
 
@@ -54,7 +58,9 @@ def sweep_rows(
     values = list(sweep_values(posterior, name) if values is None else values)
     settings, run = quick_settings(posterior), None
     for k, value in enumerate(values):
-        run = Run(posterior.problem.cascades, settings.changed({name: value}), warm=run)
+        run = Run(
+            posterior.problem.cascades, settings.changed({name: as_option(name, value)}), warm=run
+        )
         fitted = finish(run, report, k / len(values), f"Fitting at {name} = {value:.3g}…")
         evidence = fitted.log_evidence
         row = {
@@ -104,8 +110,15 @@ def sweep_prior(
             raise InputError(f"The edge must be the names of two of the nodes, not {edge!r}.")
         pair = source, target
     table = pd.DataFrame(sweep_rows(posterior, name, values, pair, report))
-    table.attrs.update(setting=name, current=posterior.values[name])
+    table.attrs.update(
+        setting=name, current=posterior.values[name], edge=edge and tuple(map(str, edge))
+    )
     return table
+
+
+def as_option(name: str, value: float) -> float:
+    """A point on a sweep's axis as its parameter takes it."""
+    return round(value) if name == "structure.groups" else float(value)
 
 
 def edge_count(posterior: Posterior) -> float:

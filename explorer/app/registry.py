@@ -15,6 +15,7 @@ TABS = {
     "Compare": "compare.screen:compare_tab",
     "Diagnostics": "diagnostics.screen:diagnostics",
     "Communities": "communities.screen:communities",
+    "Spread": "spread.screen:spread",
     "Tables": "keeping.tables:tables",
     "Lessons": "lessons.screen:lessons",
 }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from explorer.inference.pairwise import layer_of as pair_layer
+from explorer.inference.pairwise import layer_of
 from explorer.plots.chart import Picture
 from explorer.plots.graph import Edges, graph_picture
 from explorer.plots.heatmap import CELLS, Scale, Window
@@ -66,7 +66,7 @@ def comparison_values(
         keys = np.union1d(*(p.source.astype(np.int64) * count + p.target for p in pairs))
         source, target = np.divmod(keys, count)
         before, after = (
-            r.at(lambda columns: pair_layer(name, columns), source, target) for r in (a, b)
+            r.at(lambda columns: layer_of(name, columns), source, target) for r in (a, b)
         )
         return source, target, after - before
 

@@ -1,0 +1,1 @@
+"""The Compare tab: a pinned result against the current one."""
