@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from explorer.analysis.draws import by_target
-from explorer.analysis.information import expected_information
+from explorer.analysis.information import Information, expected_information
 from explorer.analysis.reach import Report, ignore
 from explorer.errors import InputError
 from explorer.inference import Posterior
@@ -32,11 +32,14 @@ def suggest(
     Columns `node` and `gain`, the best first. The gain is the information expected from one
     cascade there, in bits, allowing for what the cascades of the rows above it will have taught.
     """
-    import pandas as pd
-
     if count < 1:
         raise InputError(f"The number of nodes to suggest must be 1 or more, not {count}.")
-    information = expected_information(posterior, seed, report=report)
+    return plan_table(posterior, expected_information(posterior, seed, report=report), count)
+
+
+def plan_table(posterior: Posterior, information: Information, count: int) -> pd.DataFrame:
+    import pandas as pd
+
     sources, gains = information.plan(min(count, len(posterior.nodes)))
     names = pd.array(posterior.nodes, dtype="str")
     return pd.DataFrame({"node": names.take(sources), "gain": gains})

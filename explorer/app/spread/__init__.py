@@ -1,0 +1,1 @@
+"""The Spread tab: replays, what-ifs, and the choice of the next experiment."""

@@ -1,0 +1,227 @@
+"""Learn a simulated network from nothing, by hand or by a policy, and race the policies."""
+
+from __future__ import annotations
+
+import time
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from explorer.analysis.experiments import Experiment, World, race
+from explorer.analysis.information import expected_information
+from explorer.analysis.replay import causes
+from explorer.analysis.sources import POLICIES
+from explorer.app.jobs import Job, Reporter
+from explorer.app.lab.controls import button
+from explorer.app.scene import Scene
+from explorer.app.spread.mode import Mode, Shading, gain_scale
+from explorer.app.style import card, grid, picker, plot, row, tool
+from explorer.app.text import Facts, Text, counted, number
+from explorer.errors import InputError
+from explorer.inference import Settings, obstacle
+from explorer.plots.graph import Edges
+from explorer.plots.spread.outcomes import MEASURES, RaceChart, race_picture
+
+MOST_NODES = 300
+_SEEDS, _BATCHES, _DRAWS = 5, 30, 100
+_PACE = 0.35  # seconds between a policy's batches, so that they can be watched
+
+
+class Turn(NamedTuple):
+    """An experiment with all that is shown of it. `curve` has rows (cascades, error, bits)."""
+
+    state: Experiment
+    gain: np.ndarray
+    curve: tuple[tuple[int, float, float], ...]
+    added: int
+
+    @classmethod
+    def of(cls, state: Experiment, before: Turn | None = None) -> Turn:
+        gain = expected_information(state.posterior, state.world.seed, _DRAWS).gain
+        curve = (*(before.curve if before else ()), (state.count, state.error, state.uncertainty))
+        return cls(state, gain, curve, state.count - (before.state.count if before else 0))
+
+
+def _setting(scene: Scene) -> tuple[World, Settings]:
+    """The true network, under the model and the prior on screen and the quickest method."""
+    truth, model, settings = scene.dataset.truth, scene.posterior.model.key, scene.settings
+    if truth is None or truth.weight is None:
+        raise InputError(
+            "An experiment needs a known network with weights. Simulate one in the sidebar, or "
+            "see Next source for where to start a real cascade."
+        )
+    if len(truth.nodes) > MOST_NODES:
+        raise InputError(f"Live experiments take {MOST_NODES} nodes at most. See Next source.")
+    method = settings.method.key if obstacle(model, settings.prior.key, "bp") else "bp"
+    return World(truth, model, settings.seed), settings.changed({"model": model, "method": method})
+
+
+class Experimenting(Mode):
+    title = "Experiments"
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        session = self.session
+        self._job = Job(session, lane="spread")
+        self._racing = Job(session, "Racing…", lane="race")
+        self._for: tuple | None = None  # the data and the settings that the experiment began with
+        self._turn: Turn | None = None
+        self._clicks: list[int] = []
+        self._race: list[dict[str, Any]] = []  # the race's thread appends to it
+        self._problem, self._playing, self._due, self._drawn = "", False, 0.0, 0
+        options = {f"by {policy.title.lower()}": key for key, policy in POLICIES.items()}
+        self._policy = picker("Policy", options, width=124)
+        self._policy.param.watch(self.redraw, "value")
+        self._play = button(
+            "Let it choose", "a policy starts the cascades.", self.toggle, variant="outlined"
+        )
+        self._summary = Text("", "note")
+        again = tool("restart_alt", "Start again, with no cascades.", self._restart)
+        self.controls = row(self._play, self._policy, self._summary, again, gap=8)
+        self._go = button("Race", "run every policy, with five seeds each.", self._start_race)
+        self._go.param.update(variant="contained", icon="flag")
+        self._charts = {measure: RaceChart(session.theme) for measure in MEASURES}
+        self._facts, self._note = Facts(), Text("", "note line")
+        self.side = grid(
+            card("Uncertainty", self._facts, plot(self._charts["uncertainty"])),
+            card("Policies' race", self._note, plot(self._charts["error"]), tools=(self._go,)),
+            areas=["a", "b"],
+            columns="minmax(0, 1fr)",
+            rows="minmax(0, 1fr) minmax(0, 1.15fr)",
+        )
+        session.frames.tickers.append(self._tick)
+
+    def click(self, node: int) -> None:
+        if self._turn is not None:
+            self._clicks.append(node)
+            self.session.frames.wake()
+
+    def toggle(self) -> None:
+        self._playing = not self._playing and self._turn is not None
+        self.redraw()
+
+    def move(self, steps: int) -> None:
+        if steps > 0 and self._turn is not None and not self._job.running:
+            self._advance(self._turn, [])
+
+    def _batch(self, turn: Turn) -> int:
+        return -(-len(turn.gain) // 5)
+
+    def _begin(self, scene: Scene) -> None:
+        self._turn, self._race, self._playing, self._problem = None, [], False, ""
+        self._clicks.clear()
+        self._racing.cancel()
+        self._job.start(
+            lambda _: Turn.of(Experiment.begin(*_setting(scene))), self._take, self._fail
+        )
+
+    def _restart(self) -> None:
+        if self._turn is not None:
+            world, settings = self._turn.state.world, self._turn.state.fit.settings
+            self._playing, self._clicks = False, []
+            self._job.start(lambda _: Turn.of(Experiment.begin(world, settings)), self._take)
+
+    def _advance(self, turn: Turn, clicks: list[int]) -> None:
+        """Run the user's sources or, with none, a batch of the policy's."""
+        state, policy, batch = turn.state, self._policy.value, self._batch(turn)
+        self._due = time.monotonic() + _PACE
+        self._job.start(
+            lambda _: Turn.of(state.run(clicks or state.choose(policy, batch)), turn),
+            self._take,
+            self._fail,
+        )
+
+    def _take(self, turn: Turn) -> None:
+        length, count = _BATCHES * self._batch(turn), turn.state.count
+        self._turn = turn
+        self._playing &= count // length == (count - turn.added) // length
+        self.redraw()
+
+    def _fail(self, error: Exception) -> None:
+        self._playing = False
+        if self._turn is None and isinstance(error, InputError):
+            self._problem = str(error)
+        else:
+            self.session.frames.report(error)
+        self.redraw()
+
+    def _start_race(self) -> None:
+        if self._racing.running:
+            self._racing.cancel()
+        elif (turn := self._turn) is not None:
+            world, settings, batch = turn.state.world, turn.state.fit.settings, self._batch(turn)
+            rows = self._race = []
+
+            def work(report: Reporter) -> None:
+                seeds = range(world.seed, world.seed + _SEEDS)
+                for line in race(world, _BATCHES * batch, batch, seeds, settings=settings):
+                    report()
+                    rows.append(line)
+
+            self._racing.start(work, self.redraw)
+        self.redraw()
+
+    def _tick(self) -> None:
+        if self._drawn != len(self._race):
+            self.redraw()
+        if self._turn is None or self._job.running:
+            return
+        if self._clicks:
+            clicks, self._clicks = self._clicks, []
+            self._advance(self._turn, clicks)
+        elif self._playing and self.watched:
+            if (wait := self._due - time.monotonic()) <= 0 and self.session.frames.caught_up:
+                self._advance(self._turn, [])
+            self.session.frames.wake(max(wait, 0.05))
+
+    def shading(self, scene: Scene) -> Shading:
+        turn = self._turn
+        if turn is None or self._for is None or self._for[0] is not scene.dataset:
+            return Shading("Experiments", self._problem or "Working…", gain_scale(None))
+        state, cascades = turn.state, turn.state.fit.cascades
+        title, key = (
+            "Click a node to start a cascade there",
+            "Nothing is known of this network yet.",
+        )
+        extras: dict[str, Any] = {"ringed": state.sources[state.count - turn.added :], "quiet": 0.9}
+        if turn.added:
+            reached = counted(int(cascades.sizes[-turn.added :].sum()) - turn.added, "other node")
+            key = f"The last {counted(turn.added, 'cascade')} reached {reached}."
+        if turn.added == 1:
+            key = f"The cascade from {scene.names[state.sources[-1]]} reached {reached}."
+            _, node, parent, chance = causes(state.posterior, state.count - 1, 0.03)
+            extras["latest"] = Edges(parent, node, chance, chance).take(parent >= 0)
+        return Shading(title, key, gain_scale(turn.gain), turn.gain, state.posterior, extras=extras)
+
+    def paint(self, scene: Scene) -> None:
+        if self._for != (given := (scene.dataset, scene.settings)):
+            self._for = given
+            self._begin(scene)
+        turn, rows, racing = self._turn, list(self._race), self._racing.running
+        label, icon = ("Stop", "pause") if self._playing else ("Let it choose", "play_arrow")
+        self._play.param.update(label=label, icon=icon, disabled=turn is None)
+        self._go.param.update(label="Stop" if racing else "Race", disabled=turn is None)
+        self._summary.text = POLICIES[self._policy.value].summary
+        count, error, bits = np.transpose(turn.curve) if turn else np.empty((3, 0))
+        self._facts.items = [
+            (name, number(values[-1]))
+            for name, values in (
+                ("your cascades", count),
+                ("bits in doubt", bits),
+                ("error", error),
+            )
+            if turn
+        ]
+        self._drawn, table = len(rows), pd.DataFrame(rows) if rows else None
+        seeds = 0 if table is None else table.seed.nunique()
+        self._note.text = f"Mean and range over {counted(seeds, 'seed')}{'…' * racing}"
+        if not seeds:
+            self._note.text = "Can you beat them? Lower is better."
+        for measure, own in (("error", error), ("uncertainty", bits)):
+            chart = self._charts[measure]
+            chart.y_label, chart.reach = MEASURES[measure], 10
+            chart.set_theme(scene.theme)
+            if turn and (rows or self._playing):
+                chart.reach = _BATCHES * self._batch(turn)
+            chart.show(race_picture(table, measure, (count, own)))
