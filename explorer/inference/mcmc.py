@@ -15,6 +15,7 @@ from explorer.inference.moves import UPDATE, Chain, Rivals
 from explorer.inference.problem import Problem, Terms
 from explorer.inference.proposal import make_proposal
 from explorer.inference.stochastic_em import learn_from_chains
+from explorer.inference.structure_chains import StructureChains
 from explorer.numerics.stopwatch import aside
 from explorer.numerics.threads import each
 from explorer.options import counted
@@ -30,6 +31,7 @@ class MCMC(Method):
     key = "mcmc"
     title = "MCMC"
     summary = "Four chains sample the exact posterior, given the learned settings."
+    structured = True
 
     proposal = param.Selector(
         objects=["auto", "random-walk"],
@@ -74,7 +76,7 @@ class Sampler:
     """Each chain has its own random stream, so neither threads nor pacing change a draw."""
 
     def __init__(self, problem: Problem, method: MCMC, seed: int, guide: BeliefMarginals) -> None:
-        self.problem, self._method, self._guide = problem, method, guide
+        self._problem, self._method, self._guide = problem, method, guide
         data, terms = problem.data, problem.terms
         self._guided = problem.model.hazards_add
         self._walks = method.proposal == "random-walk" or not self._guided
@@ -90,15 +92,24 @@ class Sampler:
             for stream in np.random.SeedSequence(seed).spawn(CHAINS)
         ]
         self._chains = [self._new_chain(chain) for chain in range(CHAINS)]
+        self._structure = problem.structure and StructureChains(
+            problem, guide, self._chains, self._rngs
+        )
+
+    @property
+    def problem(self) -> Problem:
+        if self._structure and self._sweep:
+            return self._structure.averaged(self._draws.sweeps)
+        return self._problem
 
     def _new_chain(self, index: int) -> Chain:
-        knots, events = self._proposal.knots, len(self.problem.data.count)
+        knots, events = self._proposal.knots, len(self._problem.data.count)
         step = np.full(len(knots), self._method.step or 0.0)
         if self._method.step is None:
             step += knots[:, -2] - knots[:, 1]  # about 2.3 sds, the best step for a Gaussian
         by_pair, by_event = np.zeros((4, len(knots))), np.zeros((2, events))
         chain = Chain(*by_pair, step, *by_event, np.zeros((events, 2)), np.zeros((3, 2), np.int64))  # type: ignore[call-arg]
-        terms = self.problem.terms
+        terms = self._problem.terms
         mcmc_kernels.begin(terms, self._proposal, chain, _BOLDNESS[index], self._rngs[index])
         return chain
 
@@ -120,6 +131,8 @@ class Sampler:
             self._draws = Draws(self._draws.sums[:, :, 1].sum(axis=0))
             for chain in self._chains:
                 chain.moves[:] = 0
+            if self._structure:
+                self._structure.forget()
         warming = self._sweep < self._warmup
         learning = warming and not self._guided
         period = _LEARN if learning else _REFRESH
@@ -132,7 +145,7 @@ class Sampler:
 
         def run(index: int) -> None:
             if self._sweep % period == 0:
-                mcmc_kernels.refresh(self.problem.terms, self._proposal, self._chains[index])
+                mcmc_kernels.refresh(self._problem.terms, self._proposal, self._chains[index])
             self._sweep_chain(index, self._draws.sweeps, self._draws.sweeps + sweeps, tuning)
 
         each(run, range(CHAINS))
@@ -143,7 +156,11 @@ class Sampler:
         return sweeps
 
     def _sweep_chain(self, index: int, first: int, last: int, tuning: float) -> None:
-        terms = self.problem.terms
+        terms = self._problem.terms
+        if self._structure:
+            run = self._draws.record(index), first, last, self._walks, tuning
+            self._structure.sweep(index, (terms, self._proposal, self._rivals), *run)
+            return
         sweeps = mcmc_kernels.walk_sweeps if self._walks else mcmc_kernels.informed_sweeps
         given = terms, self._proposal, self._rivals, logit(terms.chance)
         chain, record = self._chains[index], self._draws.record(index)
@@ -152,9 +169,9 @@ class Sampler:
     def _learn(self) -> None:
         """Whole EM steps in the first part of warm-up, and then an average of them."""
         settling = max(self._sweep - 0.6 * self._warmup, 0) / _LEARN
-        self.problem = learn_from_chains(self.problem, self._chains, 1 / (1 + settling / 4))
+        self._problem = learn_from_chains(self._problem, self._chains, 1 / (1 + settling / 4))
         if self._sweep == self._warmup:
-            self._guide = _prior_marginals(self.problem.terms)
+            self._guide = _prior_marginals(self._problem.terms)
 
     def _moves(self) -> np.ndarray:
         return np.sum([chain.moves for chain in self._chains], axis=0)

@@ -85,8 +85,11 @@ class Marginals:
 class Fit(Protocol):
     """A method at work. Only the number of sweeps so far decides its state, not their batching."""
 
-    problem: Problem  # with whatever has been learned
     stride: int  # sweeps that are worth making in one call
+
+    @property
+    def problem(self) -> Problem:
+        """With whatever has been learned."""
 
     def advance(self, sweeps: int) -> Progress:
         """Make at least one sweep, and at most that many."""

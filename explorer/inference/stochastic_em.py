@@ -17,10 +17,12 @@ def learn_from_chains(problem: Problem, chains: Sequence[Chain], gain: float) ->
     """Move the prior's values and the logistic intercepts a fraction `gain` of an EM step."""
     data, values, intercept = problem.data, problem.values, problem.background
     if problem.prior.learned() and len(data.source):
-        strength = np.concatenate([chain.strength[chain.strength > 0] for chain in chains])
+        free = problem.terms.chance < 1  # a known edge is not in question
+        strength = np.concatenate([chain.strength[free & (chain.strength > 0)] for chain in chains])
         sums = np.array([len(strength), strength.sum(), np.log(strength).sum()]) / len(chains)
+        pairs = len(data.source) - len(problem.facts.known) - len(problem.facts.forbidden)
         best = problem.prior.learn(
-            values, EdgeSums(len(data.source), *sums), problem.units, len(problem.nodes)
+            values, EdgeSums(pairs, *sums), problem.units, len(problem.nodes)
         )
         values = values | {n: values[n] * (v / values[n]) ** gain for n, v in best.items()}
     if problem.learns_background and len(data.count):

@@ -25,7 +25,7 @@ TRIANGLES = Term(
         (-1, 3),
         least=-25,
     ),
-    showcase=1.5,
+    showcase=0.8,
     sd=1.0,
 )
 
