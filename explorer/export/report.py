@@ -74,6 +74,8 @@ def write_report(
 def _settings(posterior: Posterior, summary: dict[str, Any]) -> dict[str, str]:
     options = posterior.settings.options() | {"model": summary["model"]}
     rows = {name: _words(value) for name, value in (summary["fixed"] | options).items()}
+    if posterior.settings.knowledge:
+        rows["edges"] = str(posterior.settings.knowledge)
     rows["model"] += f", because {posterior.model_reason}"
     rows |= {name: f"{_words(value)}, learned" for name, value in summary["learned"].items()}
     figures = {"log evidence": summary["log_evidence"], "median ESS": summary["ess_median"]}

@@ -11,12 +11,14 @@ from explorer.data.network import Network
 from explorer.inference.method import Marginals
 from explorer.inference.problem import Problem
 from explorer.models.reduced import LOGISTIC
+from explorer.priors.structure import Structured
 from explorer.study.records import leaves
 
 _LARGEST = 1e30  # of a time or a strength; squares and ratios of these stay finite
+_LOG_ODDS = 200.0
 _FINITE = float(np.finfo(np.float64).max)
 
-# A marginal's array by its name: dtype, axes, least and most. An axis that the data do not fix
+# A result's array by its name: dtype, axes, least and most. An axis that the data do not fix
 # must have one length throughout. Any other array is a finite float64 for each candidate.
 _ARRAYS: dict[str, tuple[type, tuple[str | int, ...], float, float]] = {
     "exists": (np.float64, ("pairs",), 0, 1 + 1e-9),
@@ -31,6 +33,11 @@ _ARRAYS: dict[str, tuple[type, tuple[str | int, ...], float, float]] = {
     "draws": (np.float32, ("chains", "draws", "tracked"), 0, _LARGEST),
     "log_posterior": (np.float64, ("chains", "draws"), -np.inf, _FINITE),
     "moves": (np.int64, (3, 2), 0, _FINITE),
+    "effects": (np.float64, ("nodes", 2), -_LOG_ODDS, _LOG_ODDS),
+    "membership": (np.float64, ("nodes", "groups"), 0, 1 + 1e-9),
+    "shares": (np.float64, ("groups",), 0, 1 + 1e-9),
+    "chance": (np.float32, ("nodes", "nodes"), 0, 1),
+    "sampled": (np.float32, ("nodes", "nodes"), 0, 1),
 }
 
 
@@ -104,14 +111,32 @@ def _check_truth(truth: Network, nodes: tuple[str, ...]) -> None:
         check_array(truth.groups, "the true groups", np.int32, (len(nodes),), -1, len(nodes))
 
 
+def check_structure(structure: Structured, problem: Problem) -> None:
+    values, terms = dict(structure.values), problem.structure and problem.structure.values.keys()
+    same = values.keys() == terms and set(structure.learned) <= values.keys()
+    groups = values.pop("groups", 1)
+    require(same and groups in range(1, len(problem.nodes) + 1), "the structure prior is wrong")
+    strengths = np.array([structure.intercept, *values.values()], np.float64)
+    require((np.abs(strengths) <= _LOG_ODDS).all(), "the structure prior is out of range")
+    _check_arrays(structure, "structure", {"nodes": len(problem.nodes), "groups": int(groups)})
+
+
 def check_marginals(marginals: Marginals, problem: Problem) -> None:
     data = problem.data
     lengths = {"pairs": len(data.source), "entries": len(data.event), "events": len(data.count)}
     if data.form == LOGISTIC:  # its only messages are those of the prior, which sees no event
         lengths |= {"entries": 0, "events": 0}
-    for place, value in leaves(marginals, "result"):
+    _check_arrays(marginals, "result", lengths)
+    require(0 < lengths.get("chains", 1) <= 64 and lengths.get("draws", 1), "the chains are wrong")
+
+
+def _check_arrays(record: Any, title: str, lengths: dict[str, int]) -> None:
+    """`lengths` has the axes that are known, and gains the others."""
+    for place, value in leaves(record, title):
         if not isinstance(value, np.ndarray):
-            require(value >= 0, f"{place} is out of range")
+            require(
+                not isinstance(value, int | float) or abs(value) < _LARGEST, f"{place} is wrong"
+            )
             continue
         name = place.rpartition(".")[2]
         dtype, axes, low, high = _ARRAYS.get(name, (np.float64, ("pairs",), -_FINITE, _FINITE))
@@ -124,5 +149,3 @@ def check_marginals(marginals: Marginals, problem: Problem) -> None:
         if name == "tracked":
             known = (np.diff(value, append=lengths["pairs"]) > 0).all()
             require(known, f"{place} is out of range")
-    require(lengths.get("chains", 1) and lengths.get("draws", 1), "the chains have no draws")
-    require(lengths.get("chains", 0) <= 64, "there are too many chains")

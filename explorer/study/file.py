@@ -14,6 +14,7 @@ from explorer.data.source import Upload, parsing
 from explorer.errors import InputError
 from explorer.files import replacing
 from explorer.inference import Posterior, Settings
+from explorer.priors.knowledge import Knowledge
 from explorer.study.archive import DOCUMENT, STUDY_BYTES, open_archive, read_archive, write_archive
 from explorer.study.checks import check_dataset, require
 from explorer.study.fitted import Fitted
@@ -60,6 +61,7 @@ def write_study(study: Study, path: str | os.PathLike[str]) -> None:
         "format": FORMAT,
         "version": VERSION,
         "settings": study.settings.options(),
+        "knowledge": study.settings.knowledge,
         "seen": study.seen,
         "view": study.view,
         "data": _aligned(study.dataset),
@@ -89,7 +91,8 @@ def open_study(source: Source) -> Study:
         tree = _read(source, name)
         dataset = from_tree(Dataset, tree["data"], "data")
         check_dataset(dataset, name)
-        settings = Settings.from_options(tree["settings"])
+        knowledge = from_tree(Knowledge, tree["knowledge"], "knowledge")
+        settings = Settings.from_options(tree["settings"] | {"knowledge": knowledge})
         seen = from_tree(int | None, tree["seen"], "seen")
         require(seen is None or 0 <= seen <= len(dataset.cascades), "seen is out of range")
         study = Study(

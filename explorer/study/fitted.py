@@ -13,7 +13,8 @@ from explorer.data.cascades import Cascades
 from explorer.inference import Posterior, Progress, Settings
 from explorer.inference.method import Marginals
 from explorer.inference.problem import Problem
-from explorer.study.checks import check_array, check_marginals, require
+from explorer.priors.structure import Structured
+from explorer.study.checks import check_array, check_marginals, check_structure, require
 from explorer.study.records import Outdated
 
 _SCALE_DRIFT = 1e9  # how far a learned delay scale can be from its first guess, as a factor
@@ -31,6 +32,7 @@ class Fitted:
     progress: Progress
     history: tuple[Progress, ...]
     cpu_seconds: float
+    structure: Structured | None = None
 
     @classmethod
     def of(cls, posterior: Posterior) -> "Fitted":
@@ -44,14 +46,15 @@ class Fitted:
             posterior.progress,
             posterior.history,
             posterior.cpu_seconds,
+            problem.structure,
         )
 
     def posterior(self, cascades: Cascades, settings: Settings, seen: int | None) -> Posterior:
         model, reason = settings.model_for(cascades)
-        problem = Problem.pose(cascades, model, settings.prior, seen)
+        problem = Problem.pose(cascades, model, settings.prior, seen, settings.knowledge)
         if _layout(problem) != self.layout or problem.values.keys() != self.values.keys():
             raise Outdated("These data are laid out in another way now.")
-        problem = self._learned(problem)
+        problem = self._learned(settings.structured(problem))
         check_marginals(self.marginals, problem)
         for progress in (self.progress, *self.history):
             require(0 <= progress.sweep < 2**53 and all(progress.metrics), "the history is wrong")
@@ -71,7 +74,10 @@ class Fitted:
             drift = self.scale / reduction.delays.scale
             require(1 / _SCALE_DRIFT < drift < _SCALE_DRIFT, "the delay scale is out of range")
             reduction = reduction.rescaled(self.scale)
-        return replace(problem, values=values, background=self.background, reduction=reduction)
+        if self.structure is not None:
+            check_structure(self.structure, problem)
+        learned = {"values": values, "background": self.background, "structure": self.structure}
+        return replace(problem, reduction=reduction, **learned)  # type: ignore[arg-type]
 
 
 def _layout(problem: Problem) -> str:

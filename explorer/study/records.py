@@ -60,7 +60,8 @@ def from_tree(hint: Any, tree: Any, place: str) -> Any:
     if hint is Any:
         return tree
     if type(tree) in _SCALARS.get(outer, ()):
-        return outer(tree)
+        outer(tree)  # a whole number may be too large for a float
+        return tree
     if outer is np.ndarray and isinstance(tree, np.ndarray):
         return tree
     if field_names(outer) and isinstance(tree, dict):

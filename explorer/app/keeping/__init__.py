@@ -1,0 +1,1 @@
+"""Opening, saving, exporting, the link in the address bar, and the tables."""
