@@ -23,10 +23,14 @@ from tests.reference.likelihood import log_likelihood
 
 CASES = {  # the model, its settings, and the oracle's
     "ic": ("ic", {}, {"shape": "ic", "step": 1.0}),
-    "delayed": ("delayed", {"scale": 1.5, "background": 0.02}, {"shape": "exponential", "scale": 1.5}),
+    "delayed": (
+        "delayed",
+        {"scale": 1.5, "background": 0.02},
+        {"shape": "exponential", "scale": 1.5},
+    ),
     "si": ("si", {"background": 0.02, "step": 1, "end": 3}, {"shape": "si", "step": 1.0}),
     "logistic": ("logistic", {"threshold": 3, "end": 3}, {"shape": "logistic", "step": 1.0}),
-}  # fmt: skip
+}
 METHODS = ["vi", "bohning", "map"]
 every_case = pytest.mark.parametrize("case", CASES)
 every_form = pytest.mark.parametrize("form", [STEP, RATE, LOGISTIC])
@@ -34,7 +38,7 @@ every_form = pytest.mark.parametrize("form", [STEP, RATE, LOGISTIC])
 
 @cache
 def cascades_of(case, count=50):
-    """Each node has two possible parents. Under ic, nothing ever follows c: it has no candidates."""
+    """Each node has two possible parents. Under ic nothing follows c, so its pairs are unseen."""
     model, values, _ = CASES[case]
     weight = (
         np.array([1.0, 0.8, 0.9]) * usual_weights(model)[1] * (0.6 if case == "logistic" else 1)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 from itertools import cycle, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -184,3 +185,14 @@ def test_an_unsupported_pairing_is_refused_with_its_reason(model, prior, method)
 def test_every_method_but_bp_suits_every_model_under_its_default_prior(model):
     refused = [key for key, method in METHODS.items() if obstacle(model, method.default_prior, key)]
     assert refused == ([] if MODELS[model].hazards_add else ["bp"])
+
+
+def test_the_manual_s_table_of_pairings_is_true():
+    manual = (Path(__file__).parents[2] / "docs" / "methods.md").read_text(encoding="utf-8")
+    assert "| method | " + " | ".join(f"`{model}`" for model in MODELS) + " |\n" in manual
+    for method in METHODS:
+        cells = []
+        for model in MODELS:
+            priors = [f"`{prior}`" for prior in PRIORS if not obstacle(model, prior, method)]
+            cells.append("all" if len(priors) == len(PRIORS) else ", ".join(priors) or "none")
+        assert f"\n| `{method}` | {' | '.join(cells)} |\n" in manual
