@@ -72,8 +72,7 @@ export function render({model}) {
       buttons.forEach((button, index) => {
         button.ariaPressed = index == chosen
         button.disabled = shown
-        button.hidden = shown && index != chosen && index != right
-        button.dataset.verdict = shown ? (index == right ? "right" : "wrong") : ""
+        button.dataset.verdict = !shown ? "" : index == right ? "right" : index == chosen ? "wrong" : "other"
       })
       prompt.hidden = shown || chosen == null
       solution.hidden = !shown

@@ -8,7 +8,8 @@ const CONTROL = "a, button, input, [role=button], [role=combobox], [role=tab]"
 const ENLARGED = 1.2
 
 export function render({model}) {
-  // A control that was reached with Tab keeps its keys; one that was merely clicked does not.
+  // A control that was reached with Tab keeps its keys; one that was merely clicked does not,
+  // except that a student at their own screen can still nudge a slider.
   let tabbed = false
   let swallowed = null
   const pressed = (event) => {
@@ -19,6 +20,7 @@ export function render({model}) {
     if (event.altKey || event.ctrlKey || event.metaKey || target.matches(TYPING)) return
     if (action == "leave") return model.send_msg(action)
     if (tabbed && target.matches(CONTROL)) return
+    if (!model.presenting && action != "toggle" && target.matches("[type=range]")) return
     swallowed = event.key
     event.preventDefault()
     event.stopPropagation()
@@ -41,7 +43,7 @@ export function render({model}) {
   const show = () => {
     const {style} = document.documentElement
     const address = new URL(location)
-    const sizes = {"font-size": `${100 * ENLARGED}%`, "--plot-text": "0.85rem", "--enlarged": 1.12}
+    const sizes = {"font-size": `${100 * ENLARGED}%`, "--enlarged": 1.12}
     for (const [name, size] of Object.entries(sizes)) style.setProperty(name, model.presenting ? size : "")
     if (model.presenting) address.searchParams.set("present", 1)
     else address.searchParams.delete("present")

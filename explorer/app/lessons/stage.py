@@ -25,7 +25,7 @@ from explorer.errors import InputError
 from explorer.plots.theme import Theme, scaled
 
 _LARGER = 1.3  # than the marks of the other tabs
-_PATIENCE_SECONDS = 0.7
+_TURN_SECONDS, _PATIENCE_SECONDS = 0.05, 0.7
 _TEXT = "var(--lesson-text)"
 _BUTTON = {"&&": {"fontSize": f"{_TEXT} !important", "px": 2, "whiteSpace": "nowrap"}}
 _CONTROL = f".MuiFormLabel-root, .MuiTypography-root {{ font-size: {_TEXT} !important; }}"
@@ -51,7 +51,7 @@ class PlotView:
     def __init__(self, part: Part, theme: Theme) -> None:
         self.chart = part.chart(theme)
         self._caption = Caption(sizing_mode="stretch_width", margin=0)
-        styles = {"flex": f"{part.share} 1 0", "min-height": "0", "--plot-text": _TEXT}
+        styles = {"flex": f"{part.share} 1 0", "min-height": "0"}
         self.view = stack(
             self._caption, plot(self.chart), gap=2, sizing_mode="stretch_both", styles=styles
         )
@@ -77,6 +77,8 @@ class Stage:
         self._step: Step | None = None
         self.widget = Widget()
         self._plots: dict[str, PlotView] = {}
+        self._plotted = ""  # the key of the widget whose plots those are
+        self._build_at: float | None = None
         self._controls: dict[str, Control] = {}
         self._shown: Shown | None = None
         self._stale = self._playing = False
@@ -85,9 +87,9 @@ class Stage:
         self._grip: tuple[Widget, Point] | None = None
 
         self._task = Text("", "title busy task")
-        self._waiting = Text("", "note", width=80)
+        self._waiting = Text("", "note", width=64)
         self._play = _button("Play", self.toggle, icon="play_arrow")
-        self._figures = Facts(sizing_mode="stretch_width", styles={"flex": "1 1 0"})
+        self._figures = Facts(align="center", styles={"flex": "1 1 0"})
         self._row = row(sizing_mode="stretch_both", gap=16, styles={"min-height": "0"})
         self._bar = row(gap=20, styles={"min-height": f"calc(3.6 * {_TEXT})"})
         self._figures.stylesheets = [
@@ -105,23 +107,30 @@ class Stage:
         session.frames.tickers.append(self._tick)
 
     def open(self, step: Step | None) -> None:
-        """Set the stage for a step, or clear it."""
-        self._step, self._shown, self._grip = step, None, None
+        """Turn to a step, or clear the stage."""
+        self._step, self._shown, self._grip, self._controls = step, None, None, {}
         self._set_playing(False)
         self.view.visible = step is not None
-        if step is None:
-            return
-        if type(step.widget) is not type(self.widget):
-            self._plots = {}
-        self.widget = step.widget
-        self._plots = {name: self._plots.get(name) or self._plot(name) for name in step.plots}
-        self._row.objects = [view.view for view in self._plots.values()]
+        if step is not None:
+            self.widget, self._task.text, self._figures.items = step.widget, step.task, []
+            # Charts take a moment to build, and the step's text should not wait for them.
+            self._build_at = time.monotonic() + _TURN_SECONDS
+            self._session.frames.wake(_TURN_SECONDS)
+
+    def _build(self, step: Step) -> None:
+        self._build_at = None
+        kept = self._plots if self._plotted == self.widget.key else {}
+        self._plots = {name: kept.get(name) or self._plot(name) for name in step.plots}
+        self._plotted = self.widget.key
         direction = "column" if self.widget.stacked else "row"
-        self._row.styles = {**self._row.styles, "flex-direction": direction}
-        self._task.text, self._figures.items, self._controls = step.task, [], {}
-        self._bar.objects = [*map(self._control, step.controls), self._figures]
-        for item in self._bar:
+        self._row.param.update(
+            objects=[view.view for view in self._plots.values()],
+            styles={**self._row.styles, "flex-direction": direction},
+        )
+        controls = [self._control(name) for name in step.controls]
+        for item in controls:
             item.align = "center"
+        self._bar.objects = [*controls, self._figures]
         self._refresh()
 
     def change(self, changes: Changes) -> None:
@@ -155,7 +164,7 @@ class Stage:
         chart = view.chart
 
         def grip(event: Any) -> None:
-            self._grip = self.widget, (event.x, event.y)
+            self._grip = None if self._shown is None else (self.widget, (event.x, event.y))
 
         def drag(event: Any) -> None:
             if self._grip is not None and event.x is not None:
@@ -177,8 +186,8 @@ class Stage:
         if name == "play":
             return self._play
         if part := self.widget.parts("button").get(name):
-            return _button(part.label, partial(self._press, name), variant="outlined")
-        made = control(self.widget.declared()[name], lambda value: self.change({name: value}))
+            return _button(part.label, partial(self._press, self._step, name), variant="outlined")
+        made = control(self.widget.declared()[name], partial(self._set, self._step, name))
         assert made is not None
         made.widget.param.update(description="", stylesheets=[_CONTROL])
         if made.widget.sizing_mode == "stretch_width":
@@ -186,8 +195,12 @@ class Stage:
         self._controls[name] = made
         return made.view
 
-    def _press(self, name: str) -> None:
-        if self._shown is not None and name in self.widget.parts("button"):
+    def _set(self, step: Step | None, name: str, value: Any) -> None:
+        if step is self._step:  # an edit can arrive after its step has gone
+            self.change({name: value})
+
+    def _press(self, step: Step | None, name: str) -> None:
+        if step is self._step and self._shown is not None:
             self.change(getattr(self.widget, name)())
 
     def _refresh(self, *_: object) -> None:
@@ -199,11 +212,16 @@ class Stage:
     def _tick(self) -> None:
         frames, now = self._session.frames, time.monotonic()
         if self._step is None or self._session.tab != TAB:
-            return
+            return None
+        if self._build_at is not None:
+            if now < self._build_at:
+                frames.wake(self._build_at - now)
+                return
+            self._build(self._step)
         if self._busy_since is not None:
             if now > self._busy_since + _PATIENCE_SECONDS:
                 self._waiting.text = "working…"
-            return
+            return None
         if self._playing and not self._stale and frames.caught_up:
             if now >= self._due:
                 self._due = now + self.widget.pace
@@ -220,7 +238,7 @@ class Stage:
         self._busy_since, self._waiting.text = None, ""
         if future.exception() is not None:
             self._set_playing(False)
-        if step is self._step:
+        if step is self._step and self._build_at is None:
             self._shown = future.result()
             self._repaint()
 

@@ -19,6 +19,8 @@ Size = tuple[float, float]
 Point = tuple[float, float]
 Method = TypeVar("Method", bound=Callable[..., Any])
 
+BAYES_KEY = ("prior", "muted"), ("likelihood", "warm"), ("posterior", "accent")
+
 
 class Drawn(NamedTuple):
     """One plot's contents.

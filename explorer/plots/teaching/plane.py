@@ -8,8 +8,8 @@ import holoviews as hv
 import numpy as np
 from contourpy import contour_generator
 
+from explorer.plots.axes import AxesChart
 from explorer.plots.chart import Columns, Mark, Picture
-from explorer.plots.curves import CurveChart
 
 SHARES = (0.5, 0.8, 0.95)
 _TRAIL, _REJECTIONS = 25, 40
@@ -65,10 +65,8 @@ def walk_picture(places: np.ndarray, proposals: np.ndarray, accepted: np.ndarray
     }
 
 
-class PlaneChart(CurveChart):
+class PlaneChart(AxesChart):
     """Shows `plane_picture`s and `walk_picture`s."""
-
-    y_label = ""
 
     def frame(self, reach: float, x_label: str, y_label: str) -> None:
         self.x_limits = self.y_limits = (-0.04 * reach, reach)
@@ -93,12 +91,3 @@ class PlaneChart(CurveChart):
             "fitted": Mark(hv.Curve, {"line_color": theme.warm, "line_width": 2}),
             "mode": Mark(hv.Points, {**ringed, "fill_color": theme.highlight, "size": 12}),
         }
-
-    def decorate(self, figure: Any) -> None:
-        super().decorate(figure)
-        figure.yaxis.visible = True
-        figure.yaxis.ticker.desired_num_ticks = 5
-
-    def refresh(self, figure: Any) -> None:
-        super().refresh(figure)
-        figure.yaxis.axis_label = self.y_label or None

@@ -9,8 +9,10 @@ import holoviews as hv
 import numpy as np
 from bokeh.transform import linear_cmap
 
+from explorer.plots.axes import AxesChart
 from explorer.plots.chart import TEXT, Columns, Mark
 from explorer.plots.curves import CurveChart
+from explorer.plots.heatmap import HeatmapChart
 from explorer.plots.theme import Theme
 
 _COLOURS = ("ink", "muted", "accent", "warm", "highlight", "good", "surface", "line")
@@ -67,7 +69,7 @@ class SketchChart(CurveChart):
         theme = self.theme
         colour, fill, rim = (colour_of(name, theme) for name in ("colour", "fill", "rim"))
         head = {"marker": "triangle", "angle": "angle", "size": 10, "line_color": None}
-        words = {"text_align": "center", "text_font_size": "1em", "y_offset": "drop"}
+        words = {"text_align": "center", "text_font_size": "1.05em", "y_offset": "drop"}
         return {
             "boxes": Mark(
                 hv.Rectangles,
@@ -102,10 +104,13 @@ class BellChart(SketchChart):
         }
 
 
-class RaceChart(BellChart):
-    """Curves in bits, against a labelled axis."""
+class RaceChart(BellChart, AxesChart):
+    """Curves whose heights can be read off an axis."""
 
-    def decorate(self, figure: Any) -> None:
-        super().decorate(figure)
-        figure.yaxis[0].update(visible=True, axis_label="bits")
-        figure.yaxis.ticker.desired_num_ticks = 4
+
+class BoldHeatmapChart(HeatmapChart):
+    """For a few large cells, where the selection must stand out against any colour."""
+
+    def marks(self) -> dict[str, Mark]:
+        outline = {"fill_color": None, "line_color": self.theme.ink, "line_width": 3}
+        return super().marks() | {"cell": Mark(hv.Rectangles, outline)}

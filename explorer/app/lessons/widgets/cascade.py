@@ -10,8 +10,9 @@ import param
 
 from explorer.analysis.experiments import World
 from explorer.app.lessons.widget import Changes, Drawn, Point, Size, Widget, figure, plot
-from explorer.app.lessons.widgets.village import GREY, NAMES, PLACES, VILLAGE, true_edges
-from explorer.plots.graph import GraphChart, graph_picture
+from explorer.app.lessons.widgets.village import NAMES, PLACES, VILLAGE, ring_around
+from explorer.plots.communities.partition import GREY
+from explorer.plots.graph import Edges, GraphChart, graph_picture
 from explorer.plots.teaching.sketch import Disc, SketchChart, Word, columns
 
 LUCK = 12  # the first cascade from A reaches B and C together, and then D
@@ -38,12 +39,12 @@ class OneCascade(Widget):
     def network(self, size: Size) -> Drawn:
         groups = np.array([_ACTIVE if k in self.times else _IDLE for k in range(len(NAMES))])
         source = NAMES.index(self.source)
-        picture = graph_picture(NAMES, PLACES, true_edges(VILLAGE), groups=groups, size=size)
+        assert VILLAGE.weight is not None
+        edges = Edges(VILLAGE.source, VILLAGE.target, np.ones_like(VILLAGE.weight), VILLAGE.weight)
+        picture = graph_picture(NAMES, PLACES, edges, groups=groups, size=size)
         for mark in ("edges", "heads"):
             picture[mark]["colour"] = np.full_like(picture[mark]["colour"], GREY)
-        nodes = picture["nodes"]
-        picture["rings"] = {key: nodes[key][[source]] for key in ("x", "y")}
-        picture["rings"]["size"] = nodes["size"][[source]] + 7
+        picture["rings"] = ring_around(picture, source)
         key = (("source", "highlight"), ("reached", "warm"))
         return Drawn("What happens", picture, key, lambda chart: chart.set_names(NAMES))
 

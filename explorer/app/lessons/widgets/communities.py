@@ -9,6 +9,7 @@ import numpy as np
 import param
 
 from explorer.app.lessons.widget import (
+    BAYES_KEY,
     Changes,
     Drawn,
     Point,
@@ -19,16 +20,16 @@ from explorer.app.lessons.widget import (
     plot,
     signed,
 )
-from explorer.app.lessons.widgets.village import GREY, true_edges
 from explorer.communities import Partition, score_partition, search
 from explorer.data import Network
 from explorer.plots.arrangement import Arrangement, arrange
-from explorer.plots.graph import GraphChart, graph_picture
-from explorer.plots.teaching.sketch import Disc, SketchChart, Stroke, columns
+from explorer.plots.communities.partition import PartitionChart, partition_picture
+from explorer.plots.communities.score import ScoreChart, score_picture
+from explorer.plots.teaching.sketch import Disc, RaceChart, columns
 
 _MEMBERS = 8
 _TIES = 6.0  # of an average node
-_MOST_MOVES = 1_000
+_MOST_MOVES, _MOVES_SHOWN = 1_000, 8
 
 
 class Planted(NamedTuple):
@@ -61,10 +62,10 @@ class Communities(Widget):
 
     key = "communities"
     pace = 0.6
-    stacked = True
 
     groups = param.Integer(2, bounds=(2, 5), precedence=-1, doc="Planted, of eight nodes each.")
     start = param.Selector(objects=["planted", "one", "cut", "search", "best"], precedence=-1)
+    misplaced = param.List([], bounds=(0, 40), precedence=-1, doc="Nodes moved beforehand.")
     moves = param.List([], bounds=(0, _MOST_MOVES), precedence=-1, doc="The nodes clicked so far.")
     stage = param.Integer(0, bounds=(0, 40), precedence=-1, doc="How far the search has come.")
     structure = param.Number(0.85, bounds=(0, 1), step=0.05, label="Strength of the groups")
@@ -82,50 +83,62 @@ class Communities(Widget):
     def _score(self, labels: np.ndarray) -> Partition:
         return score_partition(self.planted.network, labels, degree_corrected=False)
 
-    def _first_labels(self) -> np.ndarray:
+    def _cut(self, pieces: int) -> np.ndarray:
+        """Equal runs of nodes, taken group by group and from left to right."""
         _, planted, places = self.planted
+        rank = np.argsort(np.lexsort((places[:, 0], planted)))
+        return rank * pieces // len(rank)
+
+    def _first_labels(self) -> np.ndarray:
         if self.start in ("search", "best"):
             return self._snapshots[: None if self.start == "best" else self.stage + 1][-1].colours
-        if self.start == "cut":  # equal runs of nodes, taken group by group and from the top down
-            rank = np.argsort(np.lexsort((places[:, 1], planted)))
-            return rank * self.pieces // len(rank)
-        return planted * (self.start == "planted")
+        if self.start == "cut":
+            return self._cut(self.pieces)
+        return self.planted.groups * (self.start == "planted")
 
-    @cached_property
-    def partition(self) -> Partition:
+    def _after(self, moves: list[float]) -> Partition:
         labels = self._first_labels().copy()
         colours = max(labels.max() + 1, self.groups)
-        for node in self.moves:
+        for node in (*self.misplaced, *moves):
             labels[int(node - 1) % len(labels)] += 1
         return self._score(labels % colours)
 
-    @plot(GraphChart, share=3.2)
+    @cached_property
+    def partition(self) -> Partition:
+        return self._after(self.moves)
+
+    @plot(PartitionChart, share=1.7)
     def network(self, size: Size) -> Drawn:
         network, _, places = self.planted
         ring = Arrangement.ring(len(places)).positions
-        edges = true_edges(network, 0.7).take(network.source < network.target)
-        colours = self.partition.colours
-        places = self.tangle * ring + (1 - self.tangle) * places
-        picture = graph_picture(network.nodes, places, edges, groups=colours, size=size)
-        picture["heads"] = {}
-        picture["edges"]["colour"][colours[edges.source] != colours[edges.target]] = GREY
-        title = f"{len(places)} people and their {len(edges.source)} friendships"
+        places = 0.95 * (self.tangle * ring + (1 - self.tangle) * places)
+        picture = partition_picture(network, self.partition.colours, places, size=size)
+        title = f"{len(places)} people and their {len(network.source) // 2} friendships"
         return Drawn(title, picture, describe=lambda chart: chart.set_names(network.nodes))
 
-    @plot(SketchChart)
+    @plot(ScoreChart)
     def score(self, size: Size) -> Drawn:
-        """The log posterior on a ruler, beside that of no groups."""
-        mine = self.partition.log_posterior
-        plain = self._score(np.zeros(len(self.planted.groups), int)).log_posterior
-        reach = 20 * np.ceil(max(abs(mine - plain) * 1.1, 30 * (self.groups - 1)) / 20)
-        picture = {
-            "strokes": columns([Stroke(plain, 0, mine, 0, "accent")]),
-            "discs": columns([Disc(plain, 0, 9, "muted"), Disc(mine, 0, 15, "accent")]),
-        }
-        key = (("this partition", "accent"), ("everyone in one group", "muted"))
-        limits = (plain - reach, plain + reach), (-1, 1)
-        label = "less probable  ←  log posterior  →  more probable"
-        return Drawn("Score", picture, key, lambda chart: chart.frame(*limits, label))
+        """Each move's gain over the start. Once a move is made by hand, only those are shown."""
+        if self.start == "search" and not self.moves:
+            picture = score_picture(self._snapshots, min(self.stage, len(self._snapshots) - 1))
+        else:
+            first = max(len(self.moves) - _MOVES_SHOWN, 0)
+            history = [self._after(self.moves[:k]) for k in range(first, len(self.moves) + 1)]
+            ahead = history[-1:] * (_MOVES_SHOWN + 1 - len(history))
+            picture = score_picture(history + ahead, len(history) - 1)
+        return Drawn("Gain in log", picture | {"key": {}}, BAYES_KEY)
+
+    @plot(RaceChart)
+    def by_count(self, size: Size) -> Drawn:
+        """The scores of every cut, from one group to the chosen number."""
+        cuts = [self._score(self._cut(pieces)) for pieces in range(1, self.pieces + 1)]
+        x, picture, ends = np.arange(1, len(cuts) + 1), {}, []
+        for part, colour in BAYES_KEY:
+            picture[colour] = {"x": x, "y": [getattr(cut, f"log_{part}") for cut in cuts]}
+            ends.append(Disc(x[-1], picture[colour]["y"][-1], 10, colour))
+        picture["discs"] = columns(ends)
+        limits = (0.5, 16.5), (1.6 * cuts[0].log_posterior, 5)
+        return Drawn("Log", picture, BAYES_KEY, lambda chart: chart.frame(*limits, "groups"))
 
     @button("One move")
     def one_move(self) -> Changes:
@@ -146,10 +159,6 @@ class Communities(Widget):
     @figure("log posterior")
     def posterior(self) -> str:
         return signed(self.partition.log_posterior)
-
-    @figure("last move")
-    def move(self) -> str:
-        return self._snapshots[: self.stage + 1][-1].step
 
     def played(self) -> Changes:
         # Asked once a picture is up, by when the search is in the cache.

@@ -11,7 +11,7 @@ import param
 from explorer.analysis.experiments import Experiment, World, experiments
 from explorer.analysis.information import expected_information
 from explorer.app.lessons.widget import Changes, Drawn, Point, Size, Widget, button, figure, plot
-from explorer.app.lessons.widgets.village import believed, lettered
+from explorer.app.lessons.widgets.village import believed, lettered, ring_around
 from explorer.inference import Settings
 from explorer.plots.bands import between
 from explorer.plots.chart import Picture
@@ -23,7 +23,7 @@ _PAIRS = "AD AE BE BF CF CG DH DI EI EJ FK FL GL GM JN"
 _TRUTH = lettered(NAMES, _PAIRS.split()).with_weights(0.65, 0.9)
 # On a ring and out of order, so that the layout gives nothing away.
 _ANGLES = 2 * np.pi * np.array(["AHEMDLBNGICKFJ".index(name) for name in NAMES]) / len(NAMES)
-_PLACES = 0.92 * np.column_stack([np.sin(_ANGLES), np.cos(_ANGLES)])
+_PLACES = 0.82 * np.column_stack([np.sin(_ANGLES), np.cos(_ANGLES)])
 _SETTINGS = Settings.from_options({"prior.density": 0.1, "prior.mean": 0.7, "prior.shape": 5})
 _ROUNDS, _BATCH = 10, 2
 _MOST_GAMES = 20
@@ -66,6 +66,11 @@ class NextExperiment(Widget):
     def gains(self) -> np.ndarray:
         return expected_information(self._states[-1].posterior).gain
 
+    @property
+    def activity(self) -> np.ndarray:
+        """The number of cascades that each node was in."""
+        return np.bincount(self._states[-1].fit.cascades.node, minlength=len(NAMES))
+
     @cached_property
     def curves(self) -> dict[str, np.ndarray]:
         """The uncertainty after each round, the student's and the rivals'."""
@@ -83,24 +88,24 @@ class NextExperiment(Widget):
         title = f"Round {len(self.choices) + 1} of {_ROUNDS}"
         title = title if len(self.choices) < _ROUNDS else "Game over"
         drawn = believed(title, self._states[-1].posterior, _PLACES, size, haze=False)
+        figures = (
+            [f"{gain:.1f}" for gain in self.gains] if self.hints else self.activity.astype(str)
+        )
+        x, y = (1.25 * _PLACES).T.copy()
+        drawn.picture["labels"] = {"x": x, "y": y, "text": list(figures), "lift": np.zeros(len(x))}
         if not self.hints:
-            return drawn
-        x, y = (0.8 * _PLACES).T.copy()
-        text = [f"{gain:.1f}" for gain in self.gains]
-        drawn.picture["labels"] = {"x": x, "y": y, "text": text, "lift": np.zeros(len(x))}
-        nodes, best = drawn.picture["nodes"], [self.gains.argmax()]
-        drawn.picture["rings"] = {key: nodes[key][best] for key in ("x", "y")}
-        drawn.picture["rings"]["size"] = nodes["size"][best] + 7
-        return drawn._replace(title="Bits expected", key=(("the most", "highlight"),))
+            return drawn._replace(key=(("numbers: times active", "ink"),))
+        drawn.picture["rings"] = ring_around(drawn.picture, int(self.gains.argmax()))
+        return drawn._replace(key=(("numbers: expected information", "ink"),))
 
     @plot(RaceChart)
     def race(self, size: Size) -> Drawn:
-        return _race("Uncertainty", self.curves, {})
+        return _race("Bits of doubt", self.curves, {})
 
     @plot(RaceChart)
     def tournament(self, size: Size) -> Drawn:
         means = {name: games.mean(axis=0) for name, games in self._games.items()}
-        return _race("Uncertainty: the mean, and the range over the games", means, self._games)
+        return _race("Bits of doubt: the games’ mean and range", means, self._games)
 
     @button("New game")
     def new_game(self) -> Changes:

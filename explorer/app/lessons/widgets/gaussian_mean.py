@@ -8,7 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import param
 
-from explorer.app.lessons.widget import Changes, Drawn, Point, Size, Widget, figure, plot, signed
+from explorer.app.lessons.widget import (
+    BAYES_KEY,
+    Changes,
+    Drawn,
+    Point,
+    Size,
+    Widget,
+    figure,
+    plot,
+    signed,
+)
 from explorer.plots.chart import Picture
 from explorer.plots.curves import outline
 from explorer.plots.teaching.sketch import BellChart, Disc, Stroke, Word, columns
@@ -17,8 +27,8 @@ _AXIS = np.linspace(0, 10, 501)
 _LABEL = "the parcel’s weight μ, in kg"
 _MOST_POINTS = 40
 _TRUE_MEAN = 7.0
-_STREAM = np.round(np.random.default_rng(3).normal(_TRUE_MEAN, 1, _MOST_POINTS), 1)
-_COLOURS = {"prior": "muted", "likelihood": "warm", "posterior": "accent"}
+_STREAM = np.round(np.random.default_rng(1).normal(_TRUE_MEAN, 1, _MOST_POINTS), 1)
+_COLOURS = dict(BAYES_KEY)
 _LOWEST_LOG = -26.0
 
 
@@ -72,7 +82,7 @@ class GaussianMean(Widget):
         picture = self._lines({name: bell.density(_AXIS) for name, bell in self.bells.items()})
         for colour in _COLOURS.values():
             picture[f"under_{colour}"] = picture[colour] and outline(**picture[colour])
-        discs = [Disc(x, 0.03 * top, 15, "warm") for x in self.points]
+        discs = [Disc(x, 0.03 * top, 13, "warm") for x in self.points]
         strokes, words = [], []
         if self.with_prior and not self.flat:
             grip = self.bells["prior"].density(self.prior_mean)
@@ -90,7 +100,9 @@ class GaussianMean(Widget):
     def logs(self, size: Size) -> Drawn:
         factors = {name: bell for name, bell in self.bells.items() if name != "posterior"}
         logs = {name: bell.log(_AXIS) for name, bell in factors.items()}
-        climbed = np.where(self.guess >= _AXIS, sum(logs.values()), np.nan)  # the peak is a surprise
+        climbed = np.where(
+            self.guess >= _AXIS, sum(logs.values()), np.nan
+        )  # the peak is a surprise
         picture = self._lines(logs | {"posterior": climbed})
         x, y = self.guess, sum(bell.log(self.guess) for bell in factors.values())
         run = 1 / np.hypot(1, self._slope / 4)

@@ -10,14 +10,14 @@ import param
 
 from explorer.analysis.experiments import World
 from explorer.analysis.sources import doubt
-from explorer.app.lessons.widget import Changes, Drawn, Point, Size, Widget, figure, plot
+from explorer.app.lessons.widget import Changes, Drawn, Point, Size, Widget, button, figure, plot
 from explorer.app.lessons.widgets.cascade import LUCK
 from explorer.app.lessons.widgets.village import NAMES, PLACES, SETTINGS, VILLAGE, believed, heatmap
 from explorer.data import Cascades
 from explorer.inference import Posterior, Run
 from explorer.inference.columns import binary_entropy
 from explorer.plots.graph import GraphChart
-from explorer.plots.heatmap import HeatmapChart
+from explorer.plots.teaching.sketch import BoldHeatmapChart
 
 _MOST = 120
 
@@ -57,13 +57,17 @@ class HiddenNetwork(Widget):
     def network(self, size: Size) -> Drawn:
         return believed("Edges", self.posterior, PLACES, size, edge=self._pair)
 
-    @plot(HeatmapChart)
+    @plot(BoldHeatmapChart)
     def probability(self, size: Size) -> Drawn:
         return heatmap("Probability of each edge", self.posterior, "probability", edge=self._pair)
 
-    @plot(HeatmapChart)
+    @plot(BoldHeatmapChart)
     def entropy(self, size: Size) -> Drawn:
         return heatmap("Its entropy, in bits", self.posterior, "uncertainty", edge=self._pair)
+
+    @button("One more")
+    def one_more(self) -> Changes:
+        return self.counted_up("cascades")
 
     @figure("true edges found")
     def found(self) -> str:

@@ -8,15 +8,17 @@ import numpy as np
 import param
 
 from explorer.app.lessons.widget import Changes, Drawn, Size, Widget, button, figure, plot
+from explorer.app.lessons.widgets.village import inspected
 from explorer.data import Cascades
 from explorer.inference import Run, Settings
 from explorer.inference.inspection import Edge
-from explorer.plots.curves import WeightChart, weight_picture
+from explorer.plots.curves import WeightChart
 from explorer.plots.teaching.sketch import Disc, SketchChart, Word, columns
 
 _MOST = 100
 _ROW = 50
 _LUCK = np.random.default_rng(7).random(_MOST)
+_LOOKS = {True: ("warm", "warm"), False: ("surface", "muted")}
 _SURE = 0.999  # the highest density that the sparse prior takes
 
 
@@ -50,18 +52,10 @@ class OneEdge(Widget):
 
     @plot(WeightChart, share=3.6)
     def curves(self, size: Size) -> Drawn:
-        edge = self.edge
-        picture = weight_picture(
-            edge.weights,
-            prior=edge.prior,
-            likelihood=edge.likelihood,
-            posterior=edge.posterior,
-            absent=(edge.prior_spike, edge.posterior_spike) if self.exists < 1 else (None, None),
-            interval=(edge.low, edge.high),
-            estimate=edge.weight,
-            truth=self.truth if self.trials else None,
+        truth = self.truth if self.trials else None
+        return inspected(
+            "Ann → Bo, each curve scaled to its peak", self.edge, truth, self.exists < 1
         )
-        return Drawn("The weight of Ann → Bo, each curve scaled to its own peak", picture)
 
     @plot(SketchChart)
     def tally(self, size: Size) -> Drawn:
@@ -70,12 +64,7 @@ class OneEdge(Widget):
         rows = max(-(-len(followed) // across), 1 if across < _ROW else 2)
         diameter = min(0.8 * size[0] / across, 0.6 * size[1] / rows)
         discs = [
-            Disc(
-                k % across,
-                -(k // across),
-                diameter,
-                *(("warm", "warm"), ("surface", "muted"))[not hit],
-            )
+            Disc(k % across, -(k // across), diameter, *_LOOKS[bool(hit)])
             for k, hit in enumerate(followed)
         ]
         words = [] if discs else [Word((across - 1) / 2, (1 - rows) / 2, "No trials yet")]

@@ -13,15 +13,16 @@ from explorer.analysis.checks import PriorCheck
 from explorer.analysis.heldout import held_out_score
 from explorer.analysis.predictive import Predictive, predict
 from explorer.analysis.prior_draws import draw_prior_networks
+from explorer.analysis.scores import interval_coverage
 from explorer.analysis.sweep import sweep_prior
 from explorer.app.lessons.widget import Changes, Drawn, Point, Size, Widget, figure, plot, signed
-from explorer.app.lessons.widgets.village import GREY
+from explorer.app.lessons.widgets.village import inspected
 from explorer.data import Network, load_demo
 from explorer.inference import Posterior, Run, Settings
-from explorer.inference.columns import INTERVAL
 from explorer.plots.arrangement import arrange
 from explorer.plots.bands import BandChart, band_picture
-from explorer.plots.curves import WeightChart, weight_picture
+from explorer.plots.communities.partition import GREY
+from explorer.plots.curves import WeightChart
 from explorer.plots.cutoff import Cutoff, choose_edges
 from explorer.plots.graph import Edges, GraphChart, graph_picture
 from explorer.plots.results import true_weight
@@ -104,24 +105,17 @@ class WrongPrior(Widget):
     @plot(WeightChart)
     def edge(self, size: Size) -> Drawn:
         edge = self.posterior.edge(*_EXAMPLE)
-        picture = weight_picture(
-            edge.weights,
-            prior=edge.prior,
-            likelihood=edge.likelihood,
-            posterior=edge.posterior,
-            interval=(edge.low, edge.high),
-            estimate=edge.weight,
-            truth=true_weight(_truth(), *_EXAMPLE),
-        )
-        return Drawn(f"One true edge, {edge.source} → {edge.target}", picture)
+        title = f"One true edge, {edge.source} → {edge.target}"
+        return inspected(title, edge, true_weight(_truth(), *_EXAMPLE))
 
     @plot(partial(SweepChart, "log_evidence"))
     def evidence(self, size: Size) -> Drawn:
-        table = _sweep(self.cascades, self.mean, self.shape)
+        table = _sweep(self.cascades, self.mean, self.shape).copy()
+        table.attrs["current"] = self.density
 
         def describe(chart: SweepChart) -> None:
             chart.x_label = "prior density"
-            chart.show_table(table, self.density)
+            chart.show_table(table)
 
         return Drawn("How well each prior foresaw the data", {}, describe=describe)
 
@@ -129,7 +123,7 @@ class WrongPrior(Widget):
     def drawn(self) -> str:
         return str(len(self._claimed[1]))
 
-    @figure("of those, false")
+    @figure("false edges")
     def false(self) -> str:
         return str(self._claimed[1].sum())
 
@@ -143,9 +137,7 @@ class WrongPrior(Widget):
 
     @figure("90% intervals that hold the truth")
     def coverage(self) -> str:
-        truth = _truth()
-        low, high = self.posterior.quantiles(truth.source, truth.target, INTERVAL).T
-        return f"{np.mean((low <= truth.weight) & (truth.weight <= high)):.0%}"
+        return f"{interval_coverage(self.posterior, _truth(), [0.9]).observed.iloc[0]:.0%}"
 
     @figure("held-out score")
     def held_out(self) -> str:
