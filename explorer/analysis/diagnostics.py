@@ -86,6 +86,11 @@ def state_of(posterior: Posterior) -> str:
     return "not converged" if posterior.progress.done else "running"
 
 
+def objection_of(posterior: Posterior) -> str:
+    """What failed in an MCMC run that did not converge, as its status gives it."""
+    return posterior.status.rpartition(", ")[2]
+
+
 def diagnose(posterior: Posterior) -> Diagnosis:
     """Judge a result, or a snapshot of a run, of any method."""
     if isinstance(draws := posterior.marginals, DrawMarginals):
@@ -191,17 +196,21 @@ def _advice(posterior: Posterior, criteria: tuple[Criterion, ...]) -> str:
     if method.key != "mcmc":
         if not progress.done:
             return "The answer is still changing from sweep to sweep. Do not rely on it yet."
+        settled = criteria and all(criterion.passed for criterion in criteria)
+        what = "learned settings were" if settled else "answer was"
         return (
-            f"The answer was still changing after {counted(progress.sweep, 'sweep')}, so do not "
-            "rely on it. Allow more sweeps (method.sweeps)."
+            f"The {what} still changing after {counted(progress.sweep, 'sweep')}, so do not "
+            "rely on the result. Allow more sweeps (method.sweeps)."
         )
     if progress.status.startswith(("preparing", "warming", "not started")):
         return "The chains are still finding the posterior. These first draws will be discarded."
     failed = {criterion.name for criterion in criteria if not criterion.passed}
     if failed & {"worst R-hat", "gap between chains"}:
         trouble = "The chains disagree with each other"
-    elif failed or progress.done:
+    elif failed:
         trouble = "The chains have too few independent draws"
+    elif progress.done:
+        trouble = f"The run's check failed ({objection_of(posterior)})"
     else:
         return "Nothing looks wrong so far, but the run has not yet passed its own check."
     if not progress.done:

@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from explorer.analysis.diagnostics import pair_table
+from explorer.analysis.diagnostics import objection_of, pair_table
 from explorer.analysis.refits import Report, own_settings, silent
 from explorer.errors import InputError
 from explorer.inference import Posterior, Settings
+from explorer.inference.beliefs import BeliefMarginals
 from explorer.inference.bp import BeliefFit, BeliefPropagation
 from explorer.inference.draws import CHAINS, DrawMarginals
-from explorer.inference.method import Progress
+from explorer.inference.mcmc import Sampler
+from explorer.inference.method import Fit, Progress
 from explorer.numerics.stopwatch import working_seconds
 from explorer.options import Options, counted
 
@@ -65,7 +67,7 @@ class McmcCheck:
         differences, pairs = self.differences(), counted(len(self._table), "pair")
         if self.state == "inconclusive":
             return (
-                f"MCMC did not converge ({self.exact.status.rpartition(', ')[2]}), so this check "
+                f"MCMC did not converge ({objection_of(self.exact)}), so this check "
                 "proves nothing: a difference may be the sampler's fault."
             )
         if self.state == "agrees":
@@ -115,13 +117,17 @@ def _sample(posterior: Posterior, settings: Settings, report: Report) -> Posteri
     began, problem = working_seconds(), posterior.problem
     model, prior = _fixed(problem.model, posterior), _fixed(problem.prior, posterior)
     problem = replace(problem, model=model, prior=prior)
-    method, guide = settings.method, None
+    method = settings.method
     report(0.0, "MCMC: preparing")
-    if (first := method.guide(problem)) is not None:
-        guide = BeliefFit(first, BeliefPropagation())
-        while not guide.advance(1).done:
-            report(0.0, "MCMC: preparing")
-    sampler = method.start(problem, settings.seed, guide, None)
+    if isinstance(posterior.marginals, BeliefMarginals):
+        sampler: Fit = Sampler(problem, method, settings.seed, posterior.marginals)
+    else:
+        guide = None
+        if (first := method.guide(problem)) is not None:
+            guide = BeliefFit(first, BeliefPropagation())
+            while not guide.advance(1).done:
+                report(0.0, "MCMC: preparing")
+        sampler = method.start(problem, settings.seed, guide, None)
     history: list[Progress] = []
     while not (history and history[-1].done):
         history.append(sampler.advance(sampler.stride))

@@ -13,7 +13,7 @@ from bokeh.transform import linear_cmap
 from explorer.plots.chart import TEXT, Columns, Mark, restyle
 from explorer.plots.curves import CurveChart
 
-_LETTER = 6.3  # pixels
+_LETTER, _CAPITAL, _SPACE = 5.4, 9.0, 14.0  # pixels
 
 
 def round_limits(values: Any, headroom: float = 0.04) -> tuple[float, float]:
@@ -29,7 +29,10 @@ def round_limits(values: Any, headroom: float = 0.04) -> tuple[float, float]:
 
 def key_columns(words: Sequence[str], x: float, y: float) -> Columns:
     """Words in a row below and right of a point; the k-th takes the key's k-th colour."""
-    widths = [_LETTER * (len(word) + 2) * bool(word) for word in words]
+    widths = [
+        sum(_CAPITAL if letter.isupper() else _LETTER for letter in word) + _SPACE * bool(word)
+        for word in words
+    ]
     return {
         "x": [x] * len(words),
         "y": [y] * len(words),
@@ -43,6 +46,11 @@ def key_mark(colours: Sequence[str]) -> Mark:
     colour = linear_cmap("role", list(colours), -0.5, len(colours) - 0.5)
     style = {"text_color": colour, "text_align": "left", "x_offset": "shift", "y_offset": 8}
     return Mark(hv.Labels, {**TEXT, **style}, ("shift", "role"))
+
+
+def in_pairs(plots: list[hv.Overlay]) -> hv.Layout:
+    """Static plots, two to a row."""
+    return hv.Layout(plots).cols(2).opts(shared_axes=False, toolbar=None, backend="bokeh")
 
 
 class AxesChart(CurveChart):

@@ -95,7 +95,12 @@ def test_planted_errors_are_found_and_the_standard_errors_are_true():
 
 @pytest.mark.parametrize(
     ("model", "options"),
-    [("delayed", {"method.sweeps": 3}), ("logistic", {"method": "bohning"})],
+    [
+        ("delayed", {"method.sweeps": 3}),
+        ("delayed", {"method": "vi"}),
+        ("logistic", {"method": "bohning"}),
+        ("ic", {"structure": "reciprocity,degrees"}),
+    ],
 )
 def test_mcmc_runs_at_the_values_that_were_learned(model, options):
     posterior = fit({"model": model, **options}, cascades_on(model=model))

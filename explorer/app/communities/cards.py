@@ -92,7 +92,7 @@ class NetworkCard:
         self.chart.show(picture)
         self._title.text, self._caption.text = _title(film, step), _caption(film, step)
         self._about.text, self._count.text = _about(film), f"step {step} of {film.last}"
-        self._layout.disabled = film.spring is None
+        self._layout.visible = film.spring is not None
         if self._playback.shot == (film, step):
             self._step.put(self._step.widget, end=max(film.last, 1), value=step)
         if self._glide.moving:
@@ -105,7 +105,7 @@ class NetworkCard:
             label, icon = "Pause", "pause"
         words = f"{label} the search"
         self._play.param.update(
-            label=label, icon=icon, description=words, disabled=not (film and film.last)
+            label=label, icon=icon, description=words, disabled=film is not None and not film.last
         )
 
 
@@ -144,9 +144,7 @@ class StepCards:
         self._score, self._blocks = ScoreChart(session.theme), BlockChart(session.theme)
         self._parts, self._groups = Facts(), Facts()
         self._note = Text("", "note line")
-        trade = Text(
-            "Groups explain edges better than one does, at a cost in the prior.", "note line"
-        )
+        trade = Text("Gains over one group: a better fit, at a cost in the prior.", "note line")
         self.views = (
             card("Log posterior", self._parts, plot(self._score), trade),
             card("Block densities", self._groups, plot(self._blocks), self._note),

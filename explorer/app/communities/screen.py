@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import io
-import tempfile
 import time
-from pathlib import Path
 
 import panel as pn
 import panel_material_ui as pmui
@@ -31,17 +28,18 @@ class Communities:
         self._session, self._playback = session, Playback(session)
         self._job = Job(session, "Searching for communities…", lane="communities")
         self._shown: tuple[Recipe, Upload | None] | None = None
-        self._download = pmui.FileDownload(
-            callback=self._table,
-            filename="communities.csv",
+        self._saving = Job(session, lane="files")
+        download = pmui.Button(
             label="Download",
+            icon="download",
             description="Download: each node's group in the final partition, as CSV.",
             size="small",
             variant="outlined",
-            disabled=True,
+            height=30,
             margin=0,
         )
-        self._chooser = Chooser(self._search, self._download)
+        download.on_click(self._download)
+        self._chooser = Chooser(self._search, download)
         network = NetworkCard(session, self._playback, self._job.view)
         cards = grid(
             network.view,
@@ -81,7 +79,7 @@ class Communities:
             old, old_upload = self._shown or (None, None)
             same = old is not None and (old.network, old.seed) == (recipe.network, recipe.seed)
             self._playback.load(film, play=not (same and old_upload is upload))
-            self._shown, self._download.disabled = (recipe, upload), False
+            self._shown = recipe, upload
 
         self._job.start(work, done)
 
@@ -90,11 +88,17 @@ class Communities:
         if self._shown and not self._job.running and self._chooser.recipe is not self._shown[0]:
             self._chooser.show(*self._shown)
 
-    def _table(self) -> io.BytesIO:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "communities.csv")
-            export.write_table(self._playback.shot[0].grouping.partition.table(), path)
-            return io.BytesIO(path.read_bytes())
+    def _download(self, _event: object) -> None:
+        if self._job.running or self._playback.shot is None:
+            self._session.tell("The partition can be downloaded once the search has ended.")
+            return
+        found = self._playback.shot[0].grouping.partition
+        self._session.desk.deliver(
+            self._saving,
+            "communities.csv",
+            lambda path: export.write_table(found.table(), path),
+            lambda name, _: self._session.tell(f"{name} is in your downloads.", "success"),
+        )
 
 
 def communities(session: Session) -> pn.Column:

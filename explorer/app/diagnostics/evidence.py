@@ -68,7 +68,7 @@ class CheckCard:
             size="small",
             sizing_mode="stretch_width",
             margin=(4, 0, 2, 0),
-            disabled=True,
+            disabled=session.result is None,
         )
         self._button.on_click(lambda _: findings.start_check())
         self._select = picker("Quantity to compare", _QUANTITIES, width=92, visible=False)
@@ -186,4 +186,4 @@ def _difference(scene: Scene, pair: tuple[int, int], row: Any) -> Row:
 
 
 def _figure(value: float) -> str:
-    return f"{value:.3f}" if 0.001 <= value < 100 or value == 0 else f"{value:.0e}"
+    return f"{value:.3f}" if 0.001 <= value < 100 or value == 0 else f"{value:.1g}"

@@ -10,7 +10,7 @@ from explorer.analysis import scores
 from explorer.app.diagnostics.findings import follow
 from explorer.app.scene import Scene
 from explorer.app.session import Session
-from explorer.app.style import card, grid, plot
+from explorer.app.style import card, grid, plot, stack
 from explorer.app.text import Text
 from explorer.errors import InputError
 from explorer.plots.chart import Picture
@@ -35,8 +35,11 @@ class TruthCards:
         self._charts += [CalibrationChart(of, theme) for of in ("reliability", "coverage")]  # type: ignore[misc]
         self._notes = [Text("", "note", styles={"min-height": "2.2rem"}) for _ in _TITLES]
         self._found: list[tuple[str, Picture]] = []
-        parts = zip(_TITLES, self._notes, self._charts, strict=True)
-        cards = [card(title, note, plot(chart)) for title, note, chart in parts]
+        self._plots = [
+            stack(plot(chart), sizing_mode="stretch_both", styles={"min-height": "0"})
+            for chart in self._charts
+        ]
+        cards = map(card, _TITLES, self._notes, self._plots)
         self.view = grid(*cards, areas=["a b c"], columns="repeat(3, minmax(0, 1fr))")
         self._redraw = session.draw(self._paint, on=["theme"])
         follow(session, _score, self._keep)
@@ -46,10 +49,9 @@ class TruthCards:
         self._redraw()
 
     def _paint(self, scene: Scene) -> None:
-        for chart, note, (words, picture) in zip(
-            self._charts, self._notes, self._found, strict=False
-        ):
-            note.text = words
+        parts = zip(self._charts, self._plots, self._notes, self._found, strict=False)
+        for chart, place, note, (words, picture) in parts:
+            note.text, place.visible = words, any(picture.values())
             chart.set_theme(scene.theme)
             chart.show(picture)
 

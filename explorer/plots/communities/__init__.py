@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import holoviews as hv
 
 from explorer.options import counted
+from explorer.plots.axes import in_pairs
 from explorer.plots.communities.blocks import BlockChart, block_picture
 from explorer.plots.communities.gathering import Gathering, fitted
 from explorer.plots.communities.partition import PartitionChart, partition_picture
@@ -35,4 +36,4 @@ def plot_communities(grouping: Grouping, *, theme: Theme = LIGHT) -> hv.Layout:
         _titled(BlockChart(theme), block_picture(found), "Block densities"),
         _titled(ScoreChart(theme), score, "Log posterior", 260),
     ]
-    return hv.Layout(plots).cols(2).opts(shared_axes=False, toolbar=None, backend="bokeh")
+    return in_pairs(plots)

@@ -13,7 +13,8 @@ import numpy as np
 from explorer.data import Network
 from explorer.plots.arrangement import WHOLE_GRAPH_NODES, arrange
 
-_WIDE = np.array([1.35, 1.0])  # the shape of a screen
+_WIDE = np.array([1.45, 1.0])  # the shape of a screen
+_TURNS = 6
 _ROOM = 1.28  # between two discs' centres, over the sum of their radii
 
 
@@ -35,13 +36,21 @@ class Gathering:
 
     @classmethod
     def of(cls, network: Network, labels: np.ndarray) -> Gathering:
-        """Where the network is too large for springs, the groups in `labels` anchor the discs."""
+        """Turned so that the partition `labels` fills a screen best.
+
+        Where the network is too large for springs, its groups also anchor the discs.
+        """
         count = len(network.nodes)
         jitter = np.random.default_rng(0).normal(size=(count, 2))
+        spring, anchors, sides = None, _sunflower(labels.max() + 1)[labels], jitter
         if count <= WHOLE_GRAPH_NODES:
-            spring = arrange(count, network.source, network.target).positions
-            return cls(spring, spring + 1e-3 * jitter, spring)
-        return cls(None, _sunflower(labels.max() + 1)[labels] + 1e-3 * jitter, jitter)
+            spring = anchors = sides = arrange(count, network.source, network.target).positions
+        turns = [
+            np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+            for angle in np.arange(_TURNS) * np.pi / _TURNS
+        ]
+        turned = [cls(spring, anchors @ turn + 1e-3 * jitter, sides @ turn) for turn in turns]
+        return min(turned, key=lambda one: np.abs(one.positions(labels) / _WIDE).max())
 
     def positions(self, colours: np.ndarray) -> np.ndarray:
         """(nodes, 2) around the origin, to be scaled equally along both axes."""

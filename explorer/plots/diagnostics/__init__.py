@@ -12,6 +12,7 @@ from explorer.analysis.mcmc_check import QUANTITIES, McmcCheck
 from explorer.errors import InputError
 from explorer.inference.draws import DrawMarginals
 from explorer.options import look_up
+from explorer.plots.axes import in_pairs
 from explorer.plots.chart import shorten
 from explorer.plots.diagnostics.agreement import AgreementChart, agreement_picture
 from explorer.plots.diagnostics.traces import TraceChart, trace_picture
@@ -41,7 +42,7 @@ def plot_traces(posterior: Posterior, edges: int = 3, *, theme: Theme = LIGHT) -
         _titled(TraceChart(theme), trace_picture(values, draws.thinning), title, 260)
         for title, values in traces
     ]
-    return _layout(plots)
+    return in_pairs(plots)
 
 
 def plot_mcmc_check(
@@ -67,8 +68,4 @@ def plot_scores(posterior: Posterior, truth: Network, *, theme: Theme = LIGHT) -
         for name, table in tables.items():
             chart = CalibrationChart(name, theme)
             plots.append(_titled(chart, calibration_picture(table), name.capitalize()))
-    return _layout(plots)
-
-
-def _layout(plots: list[hv.Overlay]) -> hv.Layout:
-    return hv.Layout(plots).cols(2).opts(shared_axes=False, toolbar=None, backend="bokeh")
+    return in_pairs(plots)
