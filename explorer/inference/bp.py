@@ -45,7 +45,10 @@ class BeliefPropagation(Method):
     @classmethod
     def obstacle(cls, model: type[Model], prior: type[Prior]) -> str | None:
         if not model.hazards_add:
-            return f"Belief propagation's messages have no closed form under the {model.key} model."
+            return (
+                f"Belief propagation's messages have no closed form under the {model.key} model. "
+                "Use the mcmc or the vi method."
+            )
         return super().obstacle(model, prior)
 
     def start(
