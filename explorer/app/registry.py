@@ -24,12 +24,16 @@ TABS = {
 ACTIONS: list[str] = ["keeping.desk:actions", "lessons.presenting:presenter"]
 
 # Beside the edge inspector's title; `session.inspected` is the pair that it shows.
-INSPECTOR_TOOLS: list[str] = []
+INSPECTOR_TOOLS: list[str] = ["sidebar.knowledge:edge_marks"]
 
 # The sidebar's numbered sections, and the parts of each from the top.
 SIDEBAR = {
     "Data": ["sidebar.data:data_section"],
-    "Prior": ["sidebar.prior:prior_section"],
+    "Prior": [
+        "sidebar.prior:prior_section",
+        "sidebar.structure:structure_section",
+        "sidebar.knowledge:knowledge_section",
+    ],
     "Method": ["sidebar.method:method_section"],
 }
 

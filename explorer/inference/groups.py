@@ -49,6 +49,8 @@ def search(
     nodes = len(current.membership)
     most = max(min(MOST_GROUPS, nodes // 3), count or 1)
     best = current = settle(evidence, current, _MERGE_SWEEPS)
+    if count and np.ptp(current.membership) < 1e-6 and count > 1:  # a tie that must be broken
+        best = current._replace(score=-math.inf)
     start = np.ones((nodes, min(max(_FIRST_GROUPS, 2 * (count or 0)), most)))
     for attempt in range(MOST_GROUPS):
         start = start * rng.gamma(1.0, size=start.shape)

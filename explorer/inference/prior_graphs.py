@@ -33,7 +33,7 @@ def sample_graph(fit: Posterior | Problem, rng: np.random.Generator) -> DrawnGra
     """Draw which edges exist from the prior, with its structure and what the user knows.
 
     The nodes' groups and degree effects are drawn afresh: only the strengths come from the fit.
-    Triangles are closed by moving links, so they leave the number of edges as it was drawn.
+    Triangles are closed by moving edges, so that their number stays as the density gave it.
     Under a prior with no spike, every pair that is not forbidden is an edge.
     """
     problem = fit.problem if isinstance(fit, Posterior) else fit
@@ -47,11 +47,10 @@ def sample_graph(fit: Posterior | Problem, rng: np.random.Generator) -> DrawnGra
     context = Context(unused, unused, (labels[:, None] == labels).astype(np.float32))
     odds = calibrated(replace(state, effects=effects), marks, context, problem).odds(marks)
     graph = graphs.empty_graph(labels)
-    links = _draw_dyads(odds._replace(closure=0.0), graph, rng)
-    if odds.closure and len(links):
-        _move_links(odds, graph, links, min(len(links) * max(nodes, 50), _MOST_MOVES), rng)
-    bits = np.unpackbits(graph.bits[graphs.OUT].astype("<i8").view(np.uint8), 1, bitorder="little")
-    source, target = np.array(np.nonzero(bits), np.int32)
+    edges = _draw_dyads(odds._replace(closure=0.0), graph, rng)
+    if odds.closure and len(edges):
+        _move_edges(odds, graph, edges, min(len(edges) * max(nodes, 50), _MOST_MOVES), rng)
+    source, target = np.array(edges[np.lexsort(edges.T[::-1])].T, np.int32, order="C")
     return DrawnGraph(source, target, labels.astype(np.int32) if "blocks" in state.values else None)
 
 
@@ -68,44 +67,47 @@ def _independent(problem: Problem, rng: np.random.Generator) -> DrawnGraph:
 
 @kernel
 def _draw_dyads(odds: Odds, graph: Graph, rng: np.random.Generator) -> np.ndarray:
-    """Fill an empty graph with independent dyads, and list those that are linked."""
-    links = [0] * 0
+    """Fill an empty graph with independent dyads, and list its edges."""
+    edges = [0] * 0
     for i in range(len(graph.labels)):
         for j in range(i + 1, len(graph.labels)):
             forward, back = graphs.lone_odds(odds, graph, i, j), graphs.lone_odds(odds, graph, j, i)
             _, ij, ji, both = table(odds, forward, back, odds.marks[i, j])
             uniform = rng.random()
-            if uniform < ij + both + ji:
-                links.extend((i, j))
-                if uniform < ij + both:
-                    graphs.flip(graph, i, j)
-                if uniform >= ij:
-                    graphs.flip(graph, j, i)
-    return np.array(links).reshape(-1, 2)
+            if uniform < ij + both:
+                graphs.flip(graph, i, j)
+                edges.extend((i, j))
+            if ij <= uniform < ij + both + ji:
+                graphs.flip(graph, j, i)
+                edges.extend((j, i))
+    return np.array(edges).reshape(-1, 2)
 
 
 @kernel
-def _move_links(
-    odds: Odds, graph: Graph, links: np.ndarray, moves: int, rng: np.random.Generator
+def _move_edges(
+    odds: Odds, graph: Graph, edges: np.ndarray, moves: int, rng: np.random.Generator
 ) -> None:
-    """Metropolis steps, each of which offers a link's edges to two nodes that have none."""
+    """Metropolis steps that move an edge to another pair, every other one with its reverse."""
     nodes = len(graph.labels)
-    for _ in range(moves):
-        link = int(rng.random() * len(links))
-        i, j = links[link, 0], links[link, 1]
+    for move in range(moves):
+        edge, both = int(rng.random() * len(edges)), move % 2 == 1
+        i, j = edges[edge, 0], edges[edge, 1]
         k, m = int(rng.random() * nodes), int(rng.random() * nodes)
-        if k == m or graphs.has(graph, k, m) or graphs.has(graph, m, k):
+        if k == m or graphs.has(graph, k, m):
             continue
-        forward, back = graphs.has(graph, i, j), graphs.has(graph, j, i)
-        edges = (i, j, forward), (j, i, back), (k, m, forward), (m, k, back)
-        ratio = 0.0
-        for source, target, moved in edges:
+        if both and (graphs.has(graph, m, k) or not graphs.has(graph, j, i)):
+            continue
+        pairs, ratio = ((i, j, True), (j, i, both), (k, m, True), (m, k, both)), 0.0
+        for source, target, moved in pairs:
             if moved:
                 ratio += graphs.toggle(odds, graph, source, target)
                 ratio -= 1e300 * graphs.is_certain(odds, source, target)
         if ratio > -700.0 and rng.random() < exp(min(ratio, 0.0)):
-            links[link, 0], links[link, 1] = k, m
+            for other in range(len(edges) * both):
+                if edges[other, 0] == j and edges[other, 1] == i:
+                    edges[other, 0], edges[other, 1] = m, k
+            edges[edge, 0], edges[edge, 1] = k, m
             continue
-        for source, target, moved in edges:
+        for source, target, moved in pairs:
             if moved:
                 graphs.flip(graph, source, target)

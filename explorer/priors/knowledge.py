@@ -90,7 +90,7 @@ class Knowledge:
         if hint is not None and not hinted:
             raise InputError("The hint has no edges.")
         edges = (_tidy(part) for part in (hinted, listed["known"], listed["forbidden"]))
-        return cls(*edges, strengths=tuple(sorted(strengths)))  # type: ignore[misc,arg-type]
+        return cls(*edges, strengths=tuple(sorted(strengths, key=lambda row: row[:2])))  # type: ignore[misc,arg-type]
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> Knowledge:
@@ -108,10 +108,14 @@ class Knowledge:
         return f"<knowledge: {self}>"
 
     def __str__(self) -> str:
-        parts = {"hinted": self.hint, "known": self.known, "forbidden": self.forbidden}
-        counts = [f"{len(pairs):,} {word}" for word, pairs in parts.items() if pairs]
-        counts += [f"{len(self.strengths):,} with a mean or sd"] * bool(self.strengths)
-        return ", ".join(counts) or "none"
+        parts = f"{len(self.hint):,} hinted" * bool(self.hint), self.edge_counts()
+        return ", ".join(filter(None, parts)) or "none"
+
+    def edge_counts(self) -> str:
+        """All but the hint, in a few words; empty if there is nothing."""
+        parts = self.known, self.forbidden, self.strengths
+        words = zip(parts, (*_STATUSES, "with a mean or sd"), strict=True)
+        return ", ".join(f"{len(pairs):,} {word}" for pairs, word in words if pairs)
 
     def status(self, source: str, target: str) -> str:
         """Whether the pair is "known" or "forbidden"; otherwise empty."""
@@ -125,6 +129,16 @@ class Knowledge:
         if status:
             lists[status].add((source, target))
         return replace(self, known=_tidy(lists["known"]), forbidden=_tidy(lists["forbidden"]))
+
+    def updated(self, new: Knowledge) -> Knowledge:
+        """With more knowledge, which wins where both speak of a pair. A hint replaces a hint."""
+        strengths = {row[:2]: row for row in (*self.strengths, *new.strengths)}
+        return Knowledge(
+            hint=new.hint or self.hint,
+            known=_tidy({*self.known, *new.known} - set(new.forbidden)),
+            forbidden=_tidy({*self.forbidden, *new.forbidden} - set(new.known)),
+            strengths=tuple(strengths[pair] for pair in sorted(strengths)),
+        )
 
     def among(self, nodes: Sequence[str]) -> Facts:
         """As indices into `nodes`, which must hold every name."""
