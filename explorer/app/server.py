@@ -61,13 +61,14 @@ def serve(
     try:
         from panel.io.server import get_server
 
-        from explorer.app import shell  # noqa: F401  # so that no visitor waits for imports
+        from explorer.app import shares, shell  # noqa: F401  # so that no visitor waits for imports
     finally:
         gc.freeze()
         gc.enable()
     others = network_hosts(address)
+    door = shares.Door(shared=bool(others))
     server = get_server(
-        {"/": lambda: build(dataset, settings, posterior)},
+        {"/": lambda: door.admit(lambda: build(dataset, settings, posterior))},
         port=port,
         address=address,
         websocket_origin=[f"{host}:{port}" for host in (*_LOOPBACK, *others)],
@@ -76,6 +77,7 @@ def serve(
         check_unused_sessions_milliseconds=_CHECK_MS,
         unused_session_lifetime_milliseconds=_UNCONNECTED_MS,
     )
+    shares.keep_sessions_private(server)
     server.start()
     own = f"http://{'127.0.0.1' if address in _EVERYWHERE else address}:{port}/"
     print(f"Cascade Explorer is at {own}  (Ctrl+C stops it)", flush=True)
@@ -85,7 +87,8 @@ def serve(
     if show:
         Thread(target=webbrowser.open, args=[own], daemon=True).start()
     try:
-        server.io_loop.start()
+        with door.limits():
+            server.io_loop.start()
     except KeyboardInterrupt:
         server.stop()
 

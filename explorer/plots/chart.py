@@ -126,7 +126,6 @@ class Chart:
                 if key not in old or not np.array_equal(new, old[key])
             }
             if changed and name in self.renderers:
-                # Every array is a websocket message of its own, so the unchanged ones stay home.
                 self.renderers[name].data_source.data.update(changed)
         if self._drawn is not None:
             self.refresh(self._drawn)

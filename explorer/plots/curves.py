@@ -68,7 +68,7 @@ def weight_picture(
     reach = float(weight[-1])
     curves = {"prior": prior, "likelihood": likelihood, "posterior": posterior}
     picture: Picture = {
-        name: {} if y is None else {"x": weight, "y": _peaked(y)} for name, y in curves.items()
+        name: {} if y is None else {"x": weight, "y": _peaked(y).astype(np.float32)} for name, y in curves.items()
     }
     front = picture["posterior"] or (picture["prior"] if likelihood is None else {})
     picture["filled"] = front and outline(**front)
