@@ -17,7 +17,7 @@ export function render({model}) {
     return part("tr", model.clickable ? live : {}, ...cells.map(cell))
   }
   const [top, body] = [part("tr"), part("tbody")]
-  const box = part("div", {className: "text grid", tabIndex: 0}, part("table", {}, part("thead", {}, top), body))
+  const box = part("div", {className: "text scrolled", tabIndex: 0}, part("table", {}, part("thead", {}, top), body))
   const showRows = () => {
     body.replaceChildren(...model.rows.map(line))
     box.scrollTop = 0

@@ -1,7 +1,7 @@
 export function render({model}) {
   const part = (tag, className, textContent = "") =>
     Object.assign(document.createElement(tag), {className, textContent})
-  const list = part("div", "offers")
+  const list = part("div", "offered")
   const offer = ([title, note, buttons, disabled]) => {
     const [row, words] = [part("div", "offer"), part("div", "")]
     words.append(part("b", "text", title), part("div", "text note", note))

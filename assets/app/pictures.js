@@ -53,7 +53,7 @@ function svg(view, background) {
 }
 
 export function render({model}) {
-  const list = part("div", {className: "pictures"})
+  const list = part("div", {className: "thumbnails"})
   const picture = (view) => {
     const title = titleOf(view)
     const name = `${model.stem}-${title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 50)}`.replace(/-$/, "")

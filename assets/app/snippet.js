@@ -12,7 +12,7 @@ export function render({model}) {
   const show = () => { text.textContent = model.is_address ? location.origin + location.pathname + model.text : model.text }
   model.on("text", show)
   show()
-  const box = part("div", {className: "snippet"})
+  const box = part("div", {className: "copyable"})
   box.append(text, button)
   return box
 }

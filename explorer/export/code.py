@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from explorer.data import Dataset
     from explorer.study import Study
 
-_WIDTH, _MOST_PAIRS = 88, 200
+_WIDTH, _MOST_PAIRS = 72, 200
 _READ = "data = explorer.read_cascades"
 
 

@@ -50,6 +50,8 @@ def write_report(
         nodes = node_frame(posterior, dataset.node_table)
         templates = jinja2.FileSystemLoader(ASSETS / "report")
         environment = jinja2.Environment(loader=templates, autoescape=True)
+        # Bokeh's documents define a model before they refer to it, so their order must stay.
+        environment.policies["json.dumps_kwargs"] = {"sort_keys": False}
         page = environment.get_template("report.html").render(
             dataset=dataset,
             summary=summary,

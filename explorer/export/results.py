@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from explorer.data import NodeTable
     from explorer.inference import Posterior
 
-GRAPH_EDGES = Limit(500_000, "edges in GraphML or GEXF; raise the least probability, or use .csv")
+GRAPH_EDGES = Limit(
+    500_000, "edges in GraphML or GEXF; raise the least probability, or use .csv", 100_000
+)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

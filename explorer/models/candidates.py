@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from explorer.data import limits
 from explorer.errors import InputError
 from explorer.models.delays import NEXT_STEP, Delays
 from explorer.models.reduced import RATE, STEP, Reduced
@@ -9,14 +10,13 @@ from explorer.models.timeline import Timeline
 from explorer.numerics.jit import kernel
 from explorer.numerics.threads import each_span
 
-MOST_ENTRIES = 60_000_000
-
 
 def check_entries(entries: int) -> None:
-    if entries > MOST_ENTRIES:
+    limit = limits.ENTRIES
+    if entries > limit.allowed:
         raise InputError(
-            f"These cascades hold {entries:,} pairings of an event with a possible parent, and the "
-            f"limit is {MOST_ENTRIES:,}. Use fewer cascades, or end the observation earlier."
+            f"These cascades hold {entries:,} {limit.what}, and the limit{limit.where} is "
+            f"{limit.allowed:,}. Use fewer cascades, or end the observation earlier."
         )
 
 

@@ -17,7 +17,9 @@ from explorer.data.source import Upload
 from explorer.errors import InputError
 
 DOCUMENT = "study.json"
-DOCUMENT_BYTES = limits.Limit(64_000_000, "bytes of names, settings and history in a study")
+DOCUMENT_BYTES = limits.Limit(
+    64_000_000, "bytes of names, settings and history in a study", 8_000_000
+)
 STUDY_BYTES = limits.Limit(6_000_000_000, "bytes in a study once unpacked")
 _ARRAY = "$array"
 _LONGEST_PACKED = 1_000_000  # a longer float64 array packs slowly, and hardly at all

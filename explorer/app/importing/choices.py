@@ -99,7 +99,7 @@ class Choices:
             if name in (*ROLES, "sheet"):
                 offered = outcome.columns if name in ROLES else reading.sheets if reading else ()
                 offered = tuple(dict.fromkeys([*offered[:_MOST_CHOICES], *filter(None, [value])]))
-                choices = {_NONE: _NONE} | labelled(offered)
+                choices = {"auto" if name == "sheet" else _NONE: _NONE} | labelled(offered)
                 control.put(control.widget, options=choices, value=value or _NONE)
             else:
                 control.show(value)

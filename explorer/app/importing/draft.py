@@ -68,7 +68,7 @@ def read(draft: Draft, settings: Settings) -> Outcome:
     try:
         model, reason = settings.model_for(reading.cascades)
         reason = reason if settings.model is None else "it is chosen in the sidebar"
-        words = f"Model: {model.title.lower()} ({model.key}), because {reason}."
+        words = f"Model: {model.title.lower()}, because {reason}."
     except InputError as error:
         return Outcome(draft, reading, "", error, reading.preview, reading.columns)
     return Outcome(draft, reading, words, None, reading.preview, reading.columns)

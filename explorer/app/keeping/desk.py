@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from explorer.app.session import Session
 
 OPENING_DEMO = "karate"
-DOWNLOAD_BYTES = limits.Limit(600_000_000, "bytes in a download; the command line has none")
+DOWNLOAD_BYTES = limits.Limit(600_000_000, "bytes in a download from the app", 200_000_000)
 _WARM = "warm"  # in a study's view: its result was not from a cold run
 
 
@@ -123,7 +123,7 @@ class Desk:
 
         def saved(name: str, size: int) -> None:
             how = "Open restores it."
-            if size > limits.FILE_BYTES.most:
+            if size > limits.FILE_BYTES.allowed:
                 how = f"It is too large to upload; open it with: cascade-explorer serve {name}"
             session.tell(f"{name} is in your downloads. {how}", "success")
 

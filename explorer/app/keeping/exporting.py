@@ -26,7 +26,7 @@ from explorer.study import Study
 if TYPE_CHECKING:
     from explorer.app.session import Session
 
-TABLE_ROWS = Limit(3_000_000, "rows in a download; raise the least probability")
+TABLE_ROWS = Limit(3_000_000, "rows in a download; raise the least probability", 500_000)
 _LEAST = {"0 (every pair)": 0.0, "0.001": 0.001, "0.01": 0.01, "0.1": 0.1, "0.5": 0.5, "0.9": 0.9}
 _TABLE = {"CSV": ".csv", "Parquet": ".parquet"}
 # By the end of the file's name: a title, what is in it, and its formats.
