@@ -1,10 +1,10 @@
 """Each method's error and CPU time, as the tables of docs/methods.md.
 
-    OPENBLAS_NUM_THREADS=1 uv run python benchmarks/methods.py FOLDER [PROBLEMS]
+    OPENBLAS_NUM_THREADS=1 uv run python -m benchmarks.methods FOLDER [PROBLEMS]
 
 FOLDER holds reference/NAME.cascades.csv and reference/NAME.nuts.csv. PROBLEMS holds
-NAME.cascades.csv and NAME.truth.csv for blocks100 and social1k; with it, the methods are also
-scored against the true graphs, and `map` is timed beside SciPy. Compiling is left out.
+NAME.cascades.csv and NAME.truth.csv for blocks100 and social1k, which are simulated without it.
+Compiling is left out.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.sparse import csc_array
 
+from benchmarks.problems import problem
 from explorer.analysis.scores import average_precision
 from explorer.data import Cascades, read_cascades, read_network
 from explorer.data.cascades import positions
@@ -84,15 +85,14 @@ def logistic() -> None:
     show(["method", "error", "sd ratio", "CPU s"], [["`mcmc`", "", "", seconds(chains)], *rows])
 
 
-def against_truth(folder: Path) -> None:
+def against_truth(folder: Path | None) -> None:
     heads, rows = ["method", "prior"], [[f"`{name}`" for name in pair] for pair in RANKINGS]
     for name in ("blocks100", "social1k"):
-        cascades = read_cascades(folder / f"{name}.cascades.csv")
-        truth = read_network(folder / f"{name}.truth.csv")
+        dataset = problem(name, folder=folder)
         heads += [f"{name}: average precision", "CPU s"]
         for row, (method, prior) in zip(rows, RANKINGS, strict=True):
-            posterior = fit(cascades, {"method": method, "prior": prior})
-            row += [f"{average_precision(posterior, truth):.3f}", seconds(posterior)]
+            posterior = fit(dataset.cascades, {"method": method, "prior": prior})
+            row += [f"{average_precision(posterior, dataset.truth):.3f}", seconds(posterior)]
     show(heads, rows)
 
 
@@ -116,13 +116,20 @@ def scipy_maximum(data: Reduced) -> float:
     return best
 
 
-def against_scipy(folder: Path) -> None:
-    mode = fit(read_cascades(folder / "social1k.cascades.csv"), {"method": "map", "prior": "flat"})
+def measure(folder: Path | None = None) -> list[dict[str, str]]:
+    """`map` beside SciPy, as a row with the keys work, ours, peer, ratio and target."""
+    mode = fit(problem("social1k", folder=folder).cascades, {"method": "map", "prior": "flat"})
     began = time.process_time()
     best = scipy_maximum(mode.problem.data)
-    peer = ["SciPy L-BFGS-B", f"{best:,.2f}", f"{time.process_time() - began:.2g}"]
-    ours = ["`map`", f"{mode.progress.metrics['log posterior']:,.2f}", seconds(mode)]
-    show(["maximum likelihood on social1k", "log-likelihood", "CPU s"], [ours, peer])
+    theirs, reached = time.process_time() - began, mode.progress.metrics["log posterior"]
+    row = {
+        "work": "`map`: maximum likelihood on social1k",
+        "ours": f"{seconds(mode)} s to {reached:,.2f}",
+        "peer": f"SciPy L-BFGS-B per target: {theirs:.2g} s to {best:,.2f}",
+        "ratio": f"{theirs / mode.cpu_seconds:.0f}×",
+        "target": "2×",
+    }
+    return [row]
 
 
 def main() -> None:
@@ -133,9 +140,9 @@ def main() -> None:
     os.environ["CASCADE_EXPLORER_THREADS"] = "1"
     against_nuts(arguments.folder / "reference")
     logistic()
-    if arguments.problems:
-        against_truth(arguments.problems)
-        against_scipy(arguments.problems)
+    against_truth(arguments.problems)
+    (row,) = measure(arguments.problems)
+    show(list(row), [list(row.values())])
 
 
 if __name__ == "__main__":
