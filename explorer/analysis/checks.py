@@ -108,7 +108,9 @@ def check_prior(posterior: Posterior, seed: int = 0, report: Report = silent) ->
 
     tested = quick_settings(posterior).method.key == "bp" and not lacks_evidence(posterior)
     if shapes[0] and shapes[1] and not tested:
-        rejected += shape_findings(posterior, shapes[0], shapes[1])
+        named = {finding.setting for finding in rejected}
+        more = shape_findings(posterior, shapes[0], shapes[1])
+        rejected += [finding for finding in more if finding.setting not in named]
     suspect = rejected[0].setting if rejected else _suspect(posterior)
     before = checks[0] and cascade_finding(checks[0], "This prior", suspect)
     after = checks[1] and cascade_finding(

@@ -11,6 +11,7 @@ from explorer.analysis.heldout import FEWEST_CASCADES, HeldOut, held_out_score, 
 from explorer.analysis.refits import Report, silent, within
 from explorer.errors import InputError
 from explorer.inference import Posterior
+from explorer.options import counted
 
 _CLEAR_NATS = 3.0  # odds of 20 to 1
 _CLEAR_ERRORS = 2.0
@@ -43,9 +44,10 @@ class Comparison:
         """The settings that differ, as text. A value that was learned is marked as fitted."""
         a, b = _described(self.a), _described(self.b)
         rows = [(name, a.get(name, "–"), b.get(name, "–")) for name in a | b]
-        return pd.DataFrame(
-            [row for row in rows if row[1] != row[2]], columns=["setting", "A", "B"]
-        )
+        rows = [row for row in rows if row[1] != row[2]]
+        if not rows and self.a.settings.knowledge != self.b.settings.knowledge:
+            rows = [("knowledge", "of some pairs", "of others")]
+        return pd.DataFrame(rows, columns=["setting", "A", "B"])
 
     @cached_property
     def flips(self) -> tuple[np.ndarray, ...]:
@@ -168,7 +170,8 @@ def learned_count(posterior: Posterior) -> int:
 def _unequal_evidence(a: Posterior, b: Posterior) -> str | None:
     for name, result in (("A", a), ("B", b)):
         if result.log_evidence is None:
-            return f"{name} has no evidence under {result.settings.method.key}."
+            method = result.settings.method.key
+            return f"{name} has no evidence under {'its structure' if method == 'bp' else method}."
         if not result.converged:
             return f"{name} has not converged."
     if learned_count(a) != learned_count(b):
@@ -185,11 +188,18 @@ def _described(posterior: Posterior) -> dict[str, str]:
     def text(value: Any) -> str:
         if isinstance(value, list | tuple):
             return ", ".join(map(text, value)) or "none"
-        return f"{value:.6g}" if isinstance(value, float) else str(value)
+        return f"{value:.6g}" if isinstance(value, float) else str(value) or "none"
 
     options = posterior.settings.options() | {"model": posterior.model.key}
     described = {"cascades": f"{len(posterior.problem.cascades):,}"}
     described |= {name: text(value) for name, value in options.items()}
+    if posterior.settings.knowledge:
+        facts = posterior.problem.facts
+        kinds = {"hint": facts.hint, "known": facts.known, "forbidden": facts.forbidden}
+        kinds["own mean and sd"] = facts.gaussian
+        described |= {
+            kind: counted(len(pairs), "pair") for kind, pairs in kinds.items() if len(pairs)
+        }
     for name, value in posterior.values.items():
         described[name] = f"{value:.3g} (fitted)" if name in posterior.learned else text(value)
     return described

@@ -1,6 +1,5 @@
 """Conflicts between a prior and the data, in words that name the setting to look at."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,13 +7,20 @@ import numpy as np
 from explorer.analysis.predictive import Predictive, stands_out
 from explorer.inference import Posterior
 
-# For a figure of a network's shape: the structure prior that raises it, and how to say it.
-_STRUCTURE_FOR = {
-    "reciprocity": ("reciprocity", "{:.0%} of the edges found are returned", "{:.0%}"),
-    "clustering": ("triangles", "The network found has a clustering of {:.2f}", "{:.2f}"),
-    "largest degree": ("degrees", "The best-linked node found has {:.0f} neighbours", "{:.0f}"),
+# How to say each figure of a network's shape: as it was found, and as the prior expects it.
+_WORDS = {
+    "density": ("{:.1%} of the pairs are found to be edges", "{:.1%}"),
+    "reciprocity": ("{:.0%} of the edges found are returned", "{:.0%}"),
+    "clustering": ("The network found has a clustering of {:.2f}", "{:.2f}"),
+    "largest degree": ("The best-linked node found has {:.0f} neighbours", "{:.0f}"),
 }
-_DENSITY = ("{:.1%} of the pairs are found to be edges", "{:.1%}")
+_RAISED_BY = {"reciprocity": "reciprocity", "clustering": "triangles", "largest degree": "degrees"}
+_DECIDES = {
+    "prior.density": "density",
+    "structure.degrees": "largest degree",
+    "structure.blocks": "clustering",
+    "structure.triangles": "clustering",
+}
 
 Shapes = dict[str, np.ndarray]
 
@@ -73,16 +79,18 @@ def dying(check: Predictive) -> str:
 def structure_hints(posterior: Posterior, prior: Shapes, found: Shapes) -> list[Finding]:
     """Structure that the posterior's networks have, far beyond the prior's, and that is off."""
     terms, hints = posterior.settings.terms, []
-    for figure, (term, *words) in _STRUCTURE_FOR.items():
-        higher = found[figure].mean() > 1.5 * prior[figure].mean()
-        if higher and term not in terms and (text := _mismatch(figure, words, prior, found)):
+    for figure, term in _RAISED_BY.items():
+        # Closing triangles returns edges too, whatever the data say.
+        explained = term in terms or (term == "reciprocity" and "triangles" in terms)
+        higher = found[figure].mean() > prior[figure].mean()
+        if higher and not explained and (text := _mismatch(figure, prior, found)):
             remedy = Remedy(f"Add {term}", {"structure": [*terms, term]})
             hints.append(Finding(text, "structure", False, remedy))
     return hints
 
 
 def shape_findings(posterior: Posterior, prior: Shapes, found: Shapes) -> list[Finding]:
-    """A fixed density or spread of degrees that the network found belies, for want of evidence.
+    """Fixed values that the shape of the network found belies: for priors with no evidence.
 
     Independent draws from a vague posterior lose its structure, so most edges must be settled.
     """
@@ -90,21 +98,20 @@ def shape_findings(posterior: Posterior, prior: Shapes, found: Shapes) -> list[F
     edges = found["density"].mean() * len(posterior.nodes) * (len(posterior.nodes) - 1)
     if probability[probability > 0.5].sum() < edges / 2:
         return []
-    suspects = {
-        "prior.density": ("density", _DENSITY),
-        "structure.degrees": ("largest degree", _STRUCTURE_FOR["largest degree"][1:]),
-    }
     return [
         Finding(text, name, remedy=Remedy("Learn it", {name: None}))
-        for name, (figure, words) in suspects.items()
+        for name, figure in _DECIDES.items()
         if name in posterior.values.keys() - posterior.learned
-        and (text := _mismatch(figure, words, prior, found))
+        and (text := _mismatch(figure, prior, found))
     ]
 
 
-def _mismatch(figure: str, words: Sequence[str], prior: Shapes, found: Shapes) -> str | None:
-    expected, value = prior[figure], float(found[figure].mean())
-    least = {"largest degree": 1.0, "density": 0.05 * value}.get(figure, 0.02)
-    if not stands_out(expected, value, max(found[figure].std(), least)):
+def _mismatch(figure: str, prior: Shapes, found: Shapes) -> str | None:
+    """In words, if the figure is beyond doubt off, and by at least half as much again."""
+    expected, value = float(prior[figure].mean()), float(found[figure].mean())
+    least = {"largest degree": 1.0, "density": 0.0}.get(figure, 0.02)
+    large = max(value, expected) > 1.5 * min(value, expected)
+    if not (large and stands_out(prior[figure], value, max(found[figure].std(), least))):
         return None
-    return f"{words[0].format(value)}; this prior expects {words[1].format(expected.mean())}."
+    as_found, as_expected = _WORDS[figure]
+    return f"{as_found.format(value)}; this prior expects {as_expected.format(expected)}."

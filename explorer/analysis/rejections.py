@@ -16,10 +16,10 @@ CLEAR_LOSS = 10.0
 _OVERCOUNT = 3.0
 _WITHOUT_EVIDENCE = ("triangles", "degrees", "blocks")
 _EFFECTS = {
-    "reciprocity": "returned edges",
-    "triangles": "triangles",
-    "blocks": "edges within groups",
-    "hint": "the hint",
+    "structure.reciprocity": "a returned edge",
+    "structure.triangles": "an edge that closes triangles",
+    "structure.blocks": "an edge within a group",
+    "structure.hint": "an edge in the hint",
 }
 
 Options = dict[str, Any]
@@ -127,8 +127,7 @@ def _rejected(name: str, fixed: float, fitted: float, nodes: int) -> str:
         return f"This prior is {fault}: its shape is {about(fixed)}, the data's {about(fitted)}."
     if name == "structure.groups":
         return f"This prior assumes {fixed:.0f} groups; the data point to {fitted:.0f}."
-    effect = _EFFECTS[name.partition(".")[2]]
     return (
-        f"This prior favours {effect} {'more' if fixed > fitted else 'less'} than the data do: "
-        f"by {about(fixed)} in log-odds, against {about(round(fitted, 1) + 0.0)}."
+        f"This prior adds {about(fixed)} to the log-odds of {_EFFECTS[name]}; "
+        f"the data point to {about(round(fitted, 1) + 0.0)}."
     )

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import holoviews as hv
 import numpy as np
 from bokeh.core.properties import value
-from bokeh.events import MouseMove, Pan, PanEnd, PanStart
-from bokeh.models import ColumnDataSource, CustomJS
+from bokeh.events import Pan, PanEnd, PanStart
+from bokeh.models import ColumnDataSource, CustomJS, HoverTool
 
 from explorer.plots.chart import TEXT, Mark, Picture
 from explorer.plots.curves import CurveChart, outline
@@ -20,10 +20,9 @@ if TYPE_CHECKING:
 
 _HIGHEST = 1.15  # a point can be lifted above the peak
 _BINS = 25
-_NEAREST = """
-const xs = points.data.x
-const near = Math.round(cb_obj.x * (xs.length - 1))
-const index = near >= 0 && near < xs.length ? near : null
+_GRAB = """
+const last = points.data.x.length - 1, near = Math.round(cb_obj.x * last)
+points.held = near >= 0 && near <= last ? near : null
 """
 # The browser moves the point and the curve itself, and reports the heights on release.
 _DRAG = """
@@ -38,10 +37,6 @@ _RELEASE = """
 if (points.held != null) released.data = {y: Array.from(points.data.y)}
 points.held = null
 sketch.setv({data: {x: [], y: []}}, {sync: false})
-"""
-_CURSOR = """
-const events = Bokeh.index.find_one(cb_obj.origin).canvas_view.events_el
-events.parentElement.style.cursor = index == null ? "" : "ns-resize"
 """
 
 
@@ -116,14 +111,10 @@ class EditorChart(CurveChart):
         figure, released = self.figure, ColumnDataSource({"y": []})
         sources = {name: self.renderers[name].data_source for name in ("points", "sketch")}
         args = {**sources, "released": released, "highest": _HIGHEST}
-        scripts = {
-            PanStart: _NEAREST + "points.held = index",
-            Pan: _DRAG,
-            PanEnd: _RELEASE,
-            MouseMove: _NEAREST + _CURSOR,
-        }
-        for event, code in scripts.items():
+        for event, code in ((PanStart, _GRAB), (Pan, _DRAG), (PanEnd, _RELEASE)):
             figure.js_on_event(event, CustomJS(args=args, code=code))
+        points = [self.renderers["points"]]
+        figure.add_tools(HoverTool(renderers=points, tooltips="Drag up or down", visible=False))
 
         def report(_attribute: str, _old: Any, new: Any) -> None:
             heights = [round(float(height), 3) for height in new["y"]]

@@ -56,7 +56,7 @@ class SweepChart(CurveChart):
         self.x_limits = x.min() - 0.03 * width, x.max() + 0.03 * width
         self.y_limits = low - 0.07 * span, high + 0.27 * span
         top = {"y": [high + 0.18 * span]}
-        words = PANELS[column] + ("" if np.isfinite(y).any() else ": none here")
+        words = PANELS[column] + ("" if np.isfinite(y).any() else ": unknown under these settings")
         if column == "log_evidence" and np.isfinite(y).any():
             best = int(np.nanargmax(y))
             picture["best"] = {"x": x[best : best + 1], "y": y[best : best + 1]}
