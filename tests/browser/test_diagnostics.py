@@ -1,4 +1,4 @@
-"""The Diagnostics tab, from an approximate run to a sampler that fails."""
+"""The Diagnostics tab, with a sampler that fails, an approximate run and a sampler that works."""
 
 import re
 
@@ -7,18 +7,29 @@ from playwright.sync_api import expect
 
 from explorer.analysis.mcmc_check import check_against_mcmc
 from explorer.analysis.scores import average_precision
-from explorer.data import load_demo
+from explorer.data import DEMOS, load_demo
 from explorer.inference import Run
+
+TIMID = "method=mcmc&method.proposal=random-walk&method.step=0.001&method.sweeps=200"
 
 
 def test_the_verdict_the_check_and_the_traces(visit):
     demo = load_demo("karate")
     posterior = Run(demo.cascades).finish()
     differences = check_against_mcmc(posterior).differences()
-    app = visit("?demo=karate&tab=Diagnostics").finish()
+    app = visit(f"?demo=karate&tab=Diagnostics&{TIMID}")
+    app.slider("Speed").press("End")
     page, rows = app.page, app.page.locator(".listing button")
     verdict = page.locator(".title.status")
+    expect(verdict).to_have_text("MCMC: not converged", timeout=120_000)
+    expect(verdict).to_have_class(re.compile("bad"))
+    expect(page.get_by_text("the step size is too small")).to_be_visible()
+    expect(rows.first).to_have_class("warn")
+
+    app.choose("Method", "Belief propagation")
     expect(verdict).to_have_text("Belief propagation: converged")
+    app.choose("Figure to trace", "Log evidence")
+    app.until(lambda: app.mark("line")["y"][-1:] == pytest.approx([posterior.log_evidence]))
     score = average_precision(posterior, demo.truth)
     expect(page.get_by_text(f"Average precision {score:.3f}")).to_be_visible()
     assert len(app.mark("shares", 1)["x"]) == 10
@@ -49,9 +60,7 @@ def test_the_verdict_the_check_and_the_traces(visit):
     expect(page.get_by_text(re.compile(r"R-hat 1\.0\d\d · ESS"))).to_be_visible()
     assert len({tuple(app.mark(f"draws{chain}", 1)["y"]) for chain in range(4)}) == 4
 
-    app.choose("Proposal", "random-walk")
-    app.slider("Step size").press("Home")
-    expect(verdict).to_have_text("MCMC: not converged", timeout=120_000)
-    expect(verdict).to_have_class(re.compile("bad"))
-    expect(page.get_by_text("the step size is too small")).to_be_visible()
-    expect(rows.first).to_have_class("warn")
+    # Real data have no truth to score against, and the traces take its place.
+    app.choose("Demo", DEMOS["policies"].title)
+    expect(page.get_by_text("With a true network")).to_be_visible(timeout=120_000)
+    expect(page.get_by_role("heading", name="Reliability")).to_be_hidden()

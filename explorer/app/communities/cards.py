@@ -31,7 +31,7 @@ class NetworkCard:
         self._title, self._about = Text("Network", "title line"), Text("", "note line")
         self._caption = Text("", "line")
         self._layout = picker("Layout of the nodes", _LAYOUTS, width=150)
-        self._play = pmui.Button(label="Play", icon="play_arrow", size="small", width=92, margin=0)
+        self._play = pmui.Button(label="Play", icon="play_arrow", size="small", width=100, margin=0)
         self._play.on_click(lambda _: playback.toggle())
         slider = pmui.IntSlider(
             label="Step of the search",
@@ -43,16 +43,17 @@ class NetworkCard:
             margin=(0, 10),
             stylesheets=HIDDEN_LABEL,
         )
-        self._step, self._count = Control(slider, playback.go), Text("", "note line", width=76)
+        self._step, self._count = Control(slider, playback.go), Text("", "note line", width=100)
         back = tool("skip_previous", "Back one step of the search.", lambda: playback.move(-1))
         forward = tool("skip_next", "Forward one step of the search.", lambda: playback.move(1))
+        self._track = row()
         self.view = card(
             self._title,
             self._about,
             plot(self.chart),
             status,
             self._caption,
-            row(self._play, back, forward, slider, self._count, gap=4, height=36),
+            row(self._play, back, forward, self._track, self._count, gap=4, height=36),
             tools=(self._layout, tool("zoom_out_map", "Show the whole graph.", self.chart.unzoom)),
         )
         on = ["theme", playback.param.shot, self._layout.param.value]
@@ -95,6 +96,8 @@ class NetworkCard:
         self._layout.visible = film.spring is not None
         if self._playback.shot == (film, step):
             self._step.put(self._step.widget, end=max(film.last, 1), value=step)
+        if not self._track.objects:  # a widget can miss a change that comes while it is mounting
+            self._track.append(self._step.view)
         if self._glide.moving:
             self._redraw()
 

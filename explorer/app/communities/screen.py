@@ -84,7 +84,7 @@ class Communities:
         self._job.start(work, done)
 
     def _restore(self) -> None:
-        """After a failure or a cancellation, the controls go back to what is on screen."""
+        """Between searches the controls say what is on screen, also after a failure or a file."""
         if self._shown and not self._job.running and self._chooser.recipe is not self._shown[0]:
             self._chooser.show(*self._shown)
 

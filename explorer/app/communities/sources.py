@@ -127,7 +127,7 @@ class Chooser:
         opener = file_button(
             "Open a network",
             "an edge list, an adjacency matrix, or a GraphML, GEXF or GML file.",
-            lambda upload: self._ask(self.recipe.changed(network=FILE), upload),
+            lambda upload: asked(self.recipe.changed(network=FILE), upload),
             variant="outlined",
         )
         opener.param.update(sizing_mode="fixed", width=160)
@@ -166,11 +166,8 @@ class Chooser:
         )
 
     def _edit(self, name: str, value: Any) -> None:
-        self._ask(self.recipe.changed(**{name: value}), self.upload)
-
-    def _ask(self, recipe: Recipe, upload: Upload | None) -> None:
-        self.show(recipe, upload)
-        self._asked(recipe, upload)
+        self.show(self.recipe.changed(**{name: value}), self.upload)
+        self._asked(self.recipe, self.upload)
 
 
 def _select(label: str, options: dict[str, str], description: str) -> pmui.Select:

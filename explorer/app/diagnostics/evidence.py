@@ -71,7 +71,7 @@ class CheckCard:
             disabled=session.result is None,
         )
         self._button.on_click(lambda _: findings.start_check())
-        self._select = picker("Quantity to compare", _QUANTITIES, width=92, visible=False)
+        self._select = picker("Quantity to compare", _QUANTITIES, width=112, visible=False)
         self._chosen = Control(self._select, self._choose)
         body = self._words, self._button, findings.job.view, self._plot
         self.view = card("Against MCMC", *body, tools=(self._select,), sizing_mode="stretch_width")

@@ -24,7 +24,8 @@ _SHRINKS: dict[str, Any] = {"sizing_mode": "stretch_both", "styles": {"min-heigh
 def diagnostics(session: Session) -> pn.Column:
     findings = Findings(session)
     traces = grid(RunCard(session).view, EdgeCard(session, findings).view, areas=["a b"])
-    truth, hint = TruthCards(session).view, Text(_WITHOUT_TRUTH, "note", visible=False)
+    truth = stack(TruthCards(session).view, **_SHRINKS)  # a grid's own style would defeat `visible`
+    hint = Text(_WITHOUT_TRUTH, "note", visible=False)
     main = stack(VerdictCard(session, findings).view, traces, truth, hint, **_SHRINKS)
     cards = MovesCard(session), CheckCard(session, findings), EdgesCard(session, findings)
     side = stack(*(card.view for card in cards), **_SHRINKS)

@@ -11,7 +11,7 @@ from explorer.analysis.diagnostics import weight_trace
 from explorer.app.diagnostics.findings import Findings
 from explorer.app.scene import Scene
 from explorer.app.session import Session
-from explorer.app.style import card, picker, plot, stack
+from explorer.app.style import card, picker, plot, row, stack
 from explorer.app.text import Text
 from explorer.app.widgets import Control
 from explorer.inference import convergence
@@ -30,7 +30,7 @@ _MEANINGS = {
     "likelihood": "The expected log-likelihood, which is the ELBO's other part.",
     "log posterior": "The objective that is climbed. It should rise and level off.",
 }
-_CHAINS = "Log posterior of each chain"
+_CHAINS = "log posterior"
 
 
 class Shown(NamedTuple):
@@ -66,14 +66,15 @@ class RunCard:
 
     def __init__(self, session: Session) -> None:
         self._wanted = ""
-        self._slot = _Slot()
-        select = picker("Figure to trace", [_CHAINS], title=True, sizing_mode="stretch_width")
+        self._slot, self._title = _Slot(), row()
+        options = {Series(name, "sweep", (), ()).title: name for name in _MEANINGS}
+        select = picker("Figure to trace", options, title=True, sizing_mode="stretch_width")
         self._select = Control(select, self._choose)
-        self.view = card(select, self._slot.note, self._slot.view)
+        self.view = card(self._title, self._slot.note, self._slot.view)
         self._redraw = session.draw(self._paint, self._prepare, ["posterior", "theme"], every=0.15)
 
-    def _choose(self, title: str) -> None:
-        self._wanted = title
+    def _choose(self, name: str) -> None:
+        self._wanted = name
         self._redraw()
 
     def _prepare(self, scene: Scene) -> tuple[Shown, list[str], Series | None]:
@@ -86,15 +87,18 @@ class RunCard:
             if posterior.status.startswith("warming"):
                 note = "Warm-up: these draws will be discarded."
             return Shown(scene, _CHAINS, note, TraceChart, picture), [_CHAINS], None
-        series = {one.title: one for one in history_series(posterior.history)}
-        series = series or {"Progress by sweep": Series("progress", "sweep", (), ())}
+        series = {s.name: s for s in history_series(posterior.history) if s.name in _MEANINGS}
+        series = series or {"change": Series("change", "sweep", (), ())}
         one = series.get(self._wanted) or next(iter(series.values()))
-        note = _MEANINGS.get(one.name, "")
-        return Shown(scene, one.title, note, ProgressChart, progress_picture(one)), [*series], one
+        shown = Shown(scene, one.name, _MEANINGS[one.name], ProgressChart, progress_picture(one))
+        return shown, [*series], one
 
     def _paint(self, prepared: tuple[Shown, list[str], Series | None]) -> None:
-        shown, titles, series = prepared
-        self._select.put(self._select.widget, options=titles, value=shown.title)
+        shown, names, series = prepared
+        absent = [name for name in _MEANINGS if name not in names]
+        self._select.put(self._select.widget, value=shown.title, disabled_options=absent)
+        if not self._title.objects:  # a widget can miss a change that comes while it is mounting
+            self._title.append(self._select.view)
         if series is not None:
             self._slot.chart(ProgressChart).describe(series)
         self._slot.show(shown)

@@ -15,7 +15,7 @@ from explorer.plots.communities.partition import GREY, shades
 
 MOST_BLOCKS = 50
 _MOST_FIGURES, _MOST_NUMBERED = 7, 14  # groups, for text in the cells and along the sides
-_BAND = 0.1
+_BAND = 0.13
 
 
 def block_picture(partition: Partition) -> Picture:

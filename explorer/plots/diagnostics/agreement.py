@@ -71,7 +71,7 @@ class AgreementChart(AxesChart):
 
     def refresh(self, figure: Any) -> None:
         top = max(self.picture["ideal"]["x"], default=1)
-        self.x_limits = self.y_limits = -0.05 * top, 1.05 * top
+        self.x_limits = self.y_limits = -0.08 * top, 1.08 * top
         super().refresh(figure)
 
     def hit(self, x: float, y: float) -> tuple[int, int] | None:
