@@ -148,6 +148,11 @@ class Draws:
             self._thinning *= 2
         return room * self._thinning - self.sweeps
 
+    @property
+    def room(self) -> tuple[np.ndarray, np.ndarray, int]:
+        """The whole arrays of draws and of the log posterior, to write in, and their thinning."""
+        return self._draws, self._log_posterior, self._thinning
+
     def record(self, chain: int) -> Record:
         arrays = self._draws[chain], self._log_posterior[chain]
         return Record(self.sums[chain], self.tracked, *arrays, self._thinning)

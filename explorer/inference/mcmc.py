@@ -10,6 +10,7 @@ from explorer.inference import convergence, mcmc_kernels
 from explorer.inference.beliefs import BeliefMarginals, solve_unseen
 from explorer.inference.bp import BeliefFit
 from explorer.inference.draws import CHAINS, Draws
+from explorer.inference.lockstep import Lockstep
 from explorer.inference.method import Fit, Marginals, Method, Progress
 from explorer.inference.moves import UPDATE, Chain, Rivals
 from explorer.inference.problem import Problem, Terms
@@ -21,10 +22,10 @@ from explorer.numerics.threads import each
 from explorer.options import counted
 
 _BOLDNESS = (1.0, 1.0, 1.3, 1.6)  # by chain: how much denser than the guide it starts
-_WARMUP, _WALK_WARMUP = 50, 500
+_WARMUP, _RETUNING_WARMUP, _WALK_WARMUP = 50, 200, 500
 _REFRESH, _LEARN = 100, 5  # sweeps between recomputing the caches, and between EM steps
 _SWAPPED_FROM = 0.02  # the least probability at which an edge starts swaps
-_ENTRIES_A_CALL = 1_000_000
+_ENTRIES_A_CALL = 2_000_000
 
 
 class MCMC(Method):
@@ -91,10 +92,14 @@ class Sampler:
             np.random.Generator(np.random.SFC64(stream))
             for stream in np.random.SeedSequence(seed).spawn(CHAINS)
         ]
-        self._chains = [self._new_chain(chain) for chain in range(CHAINS)]
+        in_step = not (self._walks or problem.prior.has_spike)
+        self._lockstep = Lockstep(terms, self._proposal, seed) if in_step else None
+        self._chains = [] if in_step else [self._new_chain(chain) for chain in range(CHAINS)]
         self._structure = problem.structure and StructureChains(
             problem, guide, self._chains, self._rngs
         )
+        self._retunes = self._structure is not None and self._structure.retunes
+        self._warmup = max(self._warmup, _RETUNING_WARMUP * self._retunes)
 
     @property
     def problem(self) -> Problem:
@@ -132,9 +137,9 @@ class Sampler:
             for chain in self._chains:
                 chain.moves[:] = 0
             if self._structure:
-                self._structure.forget()
+                self._structure.end_warmup()
         warming = self._sweep < self._warmup
-        learning = warming and not self._guided
+        learning = warming and (self._retunes or not self._guided)
         period = _LEARN if learning else _REFRESH
         due = self._warmup + (0 if warming else self._next_check)
         sweeps = min(sweeps, due - self._sweep, period - self._sweep % period)
@@ -148,7 +153,10 @@ class Sampler:
                 mcmc_kernels.refresh(self._problem.terms, self._proposal, self._chains[index])
             self._sweep_chain(index, self._draws.sweeps, self._draws.sweeps + sweeps, tuning)
 
-        each(run, range(CHAINS))
+        if self._lockstep:
+            self._lockstep.sweep(self._draws, sweeps)
+        else:
+            each(run, range(CHAINS))
         self._sweep += sweeps
         self._draws.sweeps += sweeps
         if learning and self._sweep % period == 0:
@@ -169,12 +177,16 @@ class Sampler:
     def _learn(self) -> None:
         """Whole EM steps in the first part of warm-up, and then an average of them."""
         settling = max(self._sweep - 0.6 * self._warmup, 0) / _LEARN
-        self._problem = learn_from_chains(self._problem, self._chains, 1 / (1 + settling / 4))
+        gain = 1 / (1 + settling / 4)
+        if self._structure:
+            self._structure.retune(gain)
+            return
+        self._problem = learn_from_chains(self._problem, self._chains, gain)
         if self._sweep == self._warmup:
             self._guide = _prior_marginals(self._problem.terms)
 
     def _moves(self) -> np.ndarray:
-        return np.sum([chain.moves for chain in self._chains], axis=0)
+        return np.sum([part.moves for part in (self._lockstep, *self._chains) if part], axis=0)
 
     def _assess(self) -> Progress:
         draws, (tried, accepted) = self._draws, self._moves()[UPDATE]

@@ -5,18 +5,19 @@ a place in it. The first cell is a power law down to zero and the last an expone
 every strength can be reached; and neither the spike nor the slab is ever left out.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from explorer.inference.method import Marginals
 from explorer.inference.problem import Terms
 from explorer.numerics.jit import inner
-from explorer.numerics.lanes import exp, log
+from explorer.numerics.lanes import exp, if_below, largest, log, maximum, take, truncate
 
 CELLS = 16
 _TAIL = 1.5  # a tail's scale, in widths of the cell beside it; 1.44 fits an exponential exactly
 _LEAST_OFFER = 0.02
+_MOST_LEVEL = 1 - 2.0**-50
 
 
 class Proposal(NamedTuple):
@@ -50,20 +51,26 @@ def _last_cell(proposal: Proposal, pair: int) -> tuple[float, float]:
 
 
 @inner
-def draw(proposal: Proposal, pair: int, uniform: float) -> tuple[float, float]:
-    """A strength from the slab, and the proposal's density there."""
-    cell = min(int(uniform * CELLS), CELLS - 1)
-    place, mass = min(max(uniform * CELLS - cell, 1e-15), 1 - 1e-15), proposal.offer[pair] / CELLS
-    if cell == 0:
-        top, power = _first_cell(proposal, pair)
-        strength = top * exp(log(place) / power)
-        return strength, mass * power * place / strength
-    if cell == CELLS - 1:
-        bottom, scale = _last_cell(proposal, pair)
-        return bottom - scale * log(1.0 - place), mass * (1.0 - place) / scale
-    bottom = np.float64(proposal.knots[pair, cell - 1])
-    width = proposal.knots[pair, cell] - bottom
-    return bottom + place * width, mass / width
+def draw(proposal: Proposal, pair: int, uniform: Any) -> tuple[Any, Any]:
+    """The slab's quantile at a level from 0 to 1, and the proposal's density there.
+
+    The level may be lanes, so a tail is computed for all of them and chosen afterwards.
+    """
+    place = CELLS * if_below(uniform, _MOST_LEVEL, maximum(uniform, 1 - _MOST_LEVEL), _MOST_LEVEL)
+    cell = truncate(place)
+    inner_cell = if_below(cell, CELLS - 2, maximum(cell, 1.0), CELLS - 2)
+    bottom = take(proposal.knots, pair * (CELLS - 1) - 1, inner_cell)
+    spread = take(proposal.knots, pair * (CELLS - 1), inner_cell) - bottom
+    strength, is_tail = bottom + (place - cell) * spread, (cell - inner_cell) * (cell - inner_cell)
+    if largest(is_tail):
+        (top, power), (start, scale) = _first_cell(proposal, pair), _last_cell(proposal, pair)
+        beyond = if_below(cell, 1.0, place, CELLS - place)
+        depth = log(beyond)
+        tail = if_below(cell, 1.0, top * exp(depth * (1 / power)), start - scale * depth)
+        tail_spread = if_below(cell, 1.0, tail * (1 / power), scale) / beyond
+        strength = if_below(is_tail, 0.5, strength, tail)
+        spread = if_below(is_tail, 0.5, spread, tail_spread)
+    return strength, proposal.offer[pair] / CELLS / spread
 
 
 @inner

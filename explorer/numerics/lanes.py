@@ -1,8 +1,9 @@
-"""`Lanes`: 32 floats that a kernel computes on as if they were one.
+"""Lanes: several floats that a kernel computes on as if they were one.
 
-A quadrature grid is one such value, so it stays in vector registers and a formula over it reads
-as the formula. LLVM splits the vector to suit any processor. The elementary functions here take
-a plain float too, and unlike the C library's they are inlined. All of it works in kernels only.
+A quadrature grid is one such value, and so is a strength in four chains. It stays in vector
+registers, and a formula over it reads as the formula. LLVM splits the vector to suit any
+processor. The elementary functions here take a plain float too, and unlike the C library's they
+are inlined. All of it works in kernels only.
 """
 
 import math
@@ -17,43 +18,46 @@ from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 32
 _DOUBLE, _BITS, _INDEX = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
-_VECTOR = ir.VectorType(_DOUBLE, WIDTH)
 _FUSE = ("contract",)
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _EXP_LIMIT = 650.0  # beyond it exp saturates, which keeps subnormal numbers out of products
 
 
 class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__("lanes")
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(f"lanes{width}")
 
 
-_lanes = _Lanes()
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+@register_model(_Lanes)
+def _model(manager: Any, kind: _Lanes) -> Any:
+    return models.PrimitiveModel(manager, kind, ir.VectorType(_DOUBLE, kind.width))
 
 
 def _like(value: Any, number: float, element: Any = _DOUBLE) -> Any:
     """A constant with as many lanes as `value`."""
     if isinstance(value.type, ir.VectorType):
-        return ir.Constant(ir.VectorType(element, WIDTH), [number] * WIDTH)
+        return ir.Constant(ir.VectorType(element, value.type.count), [number] * value.type.count)
     return ir.Constant(element, number)
 
 
-def _broadcast(builder: Any, value: Any) -> Any:
-    vector = builder.insert_element(ir.Constant(_VECTOR, None), value, _INDEX(0))
+def _broadcast(builder: Any, value: Any, width: int) -> Any:
+    vector = ir.Constant(ir.VectorType(value.type, width), None)
+    vector = builder.insert_element(vector, value, _INDEX(0))
     return builder.shuffle_vector(vector, vector, _like(vector, 0, _INDEX))
 
 
 def _elementwise(emit: Callable[..., Any], *arguments: Any) -> Any:
     """The signature and code of a function that returns lanes if any argument is lanes."""
-    result = _lanes if _lanes in arguments else types.float64
+    result = next((kind for kind in arguments if isinstance(kind, _Lanes)), types.float64)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = []
         for kind, value in zip(signature.args, values, strict=True):
-            if kind != _lanes:
+            if not isinstance(kind, _Lanes):
                 value = context.cast(builder, value, kind, types.float64)
-                value = _broadcast(builder, value) if result == _lanes else value
+                if isinstance(result, _Lanes):
+                    value = _broadcast(builder, value, result.width)
             operands.append(value)
         return emit(builder, *operands)
 
@@ -72,7 +76,7 @@ def _define_operator(instruction: str, *operators: Any) -> None:
     apply = _binary(lambda builder, x, y: getattr(builder, instruction)(x, y, flags=_FUSE))
     for symbol in operators:
         overload(symbol, inline="always")(
-            lambda x, y: (lambda x, y: apply(x, y)) if _lanes in (x, y) else None
+            lambda x, y: (lambda x, y: apply(x, y)) if _Lanes in (type(x), type(y)) else None
         )
 
 
@@ -130,7 +134,22 @@ def _log(builder: Any, x: Any) -> Any:
     return builder.fadd(builder.fmul(ratio, series, flags=_FUSE), octaves, flags=_FUSE)
 
 
+@intrinsic
+def if_below(context: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any:
+    """`then if x < limit else otherwise`, lane by lane."""
+
+    def emit(builder: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", x, limit), then, otherwise)
+
+    return _elementwise(emit, x, limit, then, otherwise)
+
+
+def _truncate(builder: Any, x: Any) -> Any:
+    return builder.sitofp(builder.fptosi(x, _like(x, 0, _INDEX).type), x.type)
+
+
 maximum = _binary(_larger)
+truncate = _unary(_truncate)
 exp = _unary(lambda builder, x: _exp_plus(builder, x, 0.0))
 log = _unary(_log)
 # 1 − e^−x: the chance of at least one arrival when x are expected.
@@ -140,15 +159,19 @@ saturate = _unary(
 
 
 def _reduction(combine: Callable[..., Any]) -> Any:
+    """Of a float, the result is the float itself."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        (vector,), width = values, WIDTH
+        if not isinstance(signature.args[0], _Lanes):
+            return values[0]
+        vector, width = values[0], signature.args[0].width
         while width := width // 2:
             index = ir.VectorType(_INDEX, width)
             halves = [ir.Constant(index, list(range(k, k + width))) for k in (0, width)]
             vector = combine(builder, *(builder.shuffle_vector(vector, vector, h) for h in halves))
         return builder.extract_element(vector, _INDEX(0))
 
-    return intrinsic(lambda context, x: (types.float64(_lanes), generate))
+    return intrinsic(lambda context, x: (types.float64(x), generate))
 
 
 add_up = _reduction(lambda builder, x, y: builder.fadd(x, y))
@@ -158,29 +181,36 @@ largest = _reduction(_larger)
 @intrinsic
 def lane(context: Any, x: Any, index: Any) -> Any:
     """One of the lanes."""
-    return types.float64(_lanes, types.intp), lambda c, builder, s, v: builder.extract_element(*v)
+    return types.float64(x, types.intp), lambda c, builder, s, v: builder.extract_element(*v)
 
 
 @intrinsic
 def fill(context: Any, number: Any) -> Any:
-    """The same number in every lane."""
-    return _lanes(types.float64), lambda c, builder, s, values: _broadcast(builder, values[0])
+    """The same number in each of WIDTH lanes."""
+    return _Lanes(WIDTH)(types.float64), lambda c, builder, s, v: _broadcast(builder, v[0], WIDTH)
 
 
-def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _element(context: Any, builder: Any, signature: Any, values: Any, offset: Any) -> Any:
+    """A pointer into the array that is the first argument."""
     data = context.make_array(signature.args[0])(context, builder, values[0]).data
-    first = cgutils.gep(builder, data, builder.mul(values[1], values[1].type(WIDTH)))
-    return builder.bitcast(first, _VECTOR.as_pointer())
+    return cgutils.gep(builder, data, offset)
 
 
-@intrinsic
-def load(context: Any, array: Any, row: Any) -> Any:
-    """A row of a contiguous float64 array with WIDTH columns."""
+def _row(context: Any, builder: Any, signature: Any, values: Any, width: int) -> Any:
+    first = _element(context, builder, signature, values, builder.mul(values[1], _BITS(width)))
+    return builder.bitcast(first, ir.VectorType(_DOUBLE, width).as_pointer())
+
+
+def loader(width: int) -> Any:
+    """`load(array, row)`, for contiguous float64 arrays with that many columns."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_row(context, builder, signature, values), align=8)
+        return builder.load(_row(context, builder, signature, values, width), align=8)
 
-    return _lanes(array, types.intp), generate
+    return intrinsic(lambda context, array, row: (_Lanes(width)(array, types.intp), generate))
+
+
+load = loader(WIDTH)
 
 
 @intrinsic
@@ -188,7 +218,55 @@ def store(context: Any, array: Any, row: Any, x: Any) -> Any:
     """Write a row that `load` can read."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _row(context, builder, signature, values), align=8)
+        builder.store(values[2], _row(context, builder, signature, values, x.width), align=8)
         return context.get_dummy_value()
 
-    return types.void(array, types.intp, _lanes), generate
+    return types.void(array, types.intp, x), generate
+
+
+@intrinsic
+def take(context: Any, array: Any, start: Any, offset: Any) -> Any:
+    """The element `start + offset` of a contiguous float32 array, for each lane's whole offset."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def read(whole: Any) -> Any:
+            index = builder.add(values[1], builder.fptosi(whole, _BITS))
+            pointer = _element(context, builder, signature, values, index)
+            return builder.fpext(builder.load(pointer), _DOUBLE)
+
+        if not isinstance(offset, _Lanes):
+            return read(values[2])
+        vector = values[2]
+        for k in map(_INDEX, range(offset.width)):
+            vector = builder.insert_element(vector, read(builder.extract_element(values[2], k)), k)
+        return vector
+
+    return offset(array, types.intp, offset), generate
+
+
+@intrinsic
+def uniforms(context: Any, like: Any, key: Any, counter: Any) -> Any:
+    """Two uniform numbers of 32 bits in each lane, strictly between 0 and 1.
+
+    They are the output of SplitMix64 from the seed `key` at a place given by the counter and the
+    lane, so no state is carried and any of them can be had in any order.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def each(number: int) -> Any:
+            return _like(values[0], number, _BITS)
+
+        place = _broadcast(builder, builder.mul(values[2], _BITS(like.width)), like.width)
+        place = builder.add(place, ir.Constant(place.type, list(range(like.width))))
+        bits = builder.mul(place, each(0x9E3779B97F4A7C15))
+        bits = builder.add(bits, _broadcast(builder, values[1], like.width))
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+            bits = builder.mul(builder.xor(bits, builder.lshr(bits, each(shift))), each(factor))
+        halves = builder.lshr(bits, each(32)), builder.and_(bits, each(2**32 - 1))
+        numbers = [
+            _polynomial(builder, builder.uitofp(half, values[0].type), [2.0**-33, 2.0**-32])
+            for half in halves
+        ]
+        return context.make_tuple(builder, signature.return_type, numbers)
+
+    return types.UniTuple(like, 2)(like, types.int64, types.int64), generate

@@ -31,7 +31,6 @@ NETWORK = Network(
     np.array([1, 2, 3, 3, 0]),
     np.array([0.6, 0.5, 0.5, 0.3, 0.4]),
 )
-PAIRS = ~np.eye(4, dtype=bool)
 
 
 def fit(cascades, case, **options):
@@ -70,6 +69,19 @@ def test_mcmc_is_exact(case, proposal):
     assert posterior.layer("probability") == pytest.approx(exact.probability, abs=0.008)
     assert posterior.layer("weight")[often] == pytest.approx(exact.weight[often], abs=0.005)
     assert posterior.layer("sd")[often] == pytest.approx(exact.sd[often], abs=0.004)
+
+
+@pytest.mark.parametrize("case", MODELS)
+def test_mcmc_is_exact_without_a_spike(case):
+    """The flat prior is Beta(1, 1) on every pair, and its chains run in lockstep."""
+    key, values, definition = MODELS[case]
+    options = {f"model.{name}": value for name, value in values.items()}
+    options |= {"model": key, "prior": "flat", "method": "mcmc", "method.min_sweeps": 8000}
+    posterior = Run(problem(case)[0], Settings.from_options(options)).finish()
+    exact = integrate(posterior.problem.cascades, 1.0, 0.5, 1.0, **definition)
+    assert posterior.converged
+    assert posterior.layer("weight") == pytest.approx(exact.weight, abs=0.004)
+    assert posterior.layer("sd") == pytest.approx(exact.sd, abs=0.003)
 
 
 def twins():

@@ -22,7 +22,7 @@ def integrate(cascades, density, mean, shape, points=24, *, delay, **model):
     x, w = np.polynomial.legendre.leggauss(points)
     weight = np.append(0.0, (x + 1) / 2)
     slab = stats.beta(shape, shape * (1 - mean) / mean).pdf(weight[1:]) * w / 2
-    log_prior = np.log(np.append(1 - density, density * slab))
+    log_prior = np.log(np.append(max(1 - density, 1e-300), density * slab))
     probability, first, second = np.zeros((3, nodes, nodes))
     evidence = 0.0
     for target in range(nodes):
