@@ -1,4 +1,4 @@
-// Two repairs to how the libraries behave under a stream of updates. Both apply once a page.
+// Repairs to how the libraries behave under a stream of updates. Each applies once a page.
 
 // A Material widget copies its React state back to its model a moment after each render. If the
 // server has sent a newer value meanwhile, that copy would undo it and pass for the user's edit,

@@ -50,6 +50,10 @@ class Text(Light):
     def __init__(self, text: str = "", kind: str = "body", **params: Any) -> None:
         if "width" not in params:
             params.setdefault("sizing_mode", "stretch_width")
+        # A fixed size must grow with the text in presentation mode.
+        sides = [side for side in ("width", "height") if params.get(side)]
+        if rules := [f"min-{side}: {params[side] / 16}rem !important" for side in sides]:
+            params.setdefault("stylesheets", [f":host {{ {'; '.join(rules)} }}"])
         super().__init__(text=text, kind=kind, **{"margin": 0, **params})
 
 

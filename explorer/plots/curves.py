@@ -68,7 +68,8 @@ def weight_picture(
     reach = float(weight[-1])
     curves = {"prior": prior, "likelihood": likelihood, "posterior": posterior}
     picture: Picture = {
-        name: {} if y is None else {"x": weight, "y": _peaked(y).astype(np.float32)} for name, y in curves.items()
+        name: {} if y is None else {"x": weight, "y": _peaked(y).astype(np.float32)}
+        for name, y in curves.items()
     }
     front = picture["posterior"] or (picture["prior"] if likelihood is None else {})
     picture["filled"] = front and outline(**front)
@@ -92,7 +93,8 @@ def weight_picture(
     starts = np.cumsum([1, *(len(key) + 2.2 for key in keys)]) / 39
     words = [(x * reach, key, _ROLES.index(key)) for x, key in zip(starts, keys, strict=False)]
     words = (words if len(keys) > 1 else []) + [(-0.15 * reach, "none", 0)] * bool(bars)
-    x, text, role = zip(*words, strict=True) if words else ((), (), ())
+    # Always as many, because Bokeh throws when a layer of text in several colours gets shorter.
+    x, text, role = zip(*words, *[(0.0, "", 0)] * (len(_ROLES) + 1 - len(words)), strict=True)
     picture["words"] = {"x": x, "y": [1.19] * len(x), "text": text, "role": role}
     return picture
 

@@ -1,6 +1,7 @@
 import math
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 
@@ -115,3 +116,9 @@ def test_without_a_truth_the_layout_comes_from_the_posterior(session, drive, kar
     linked = np.linalg.norm(positions[truth.source] - positions[truth.target], axis=1)
     everyone = np.linalg.norm(positions[:, None] - positions, axis=2)
     assert linked.mean() < 0.6 * everyone.mean()
+
+
+def test_the_status_says_so_while_a_kernel_compiles(session, drive):
+    session.loading.start(lambda _: numba.njit(lambda x: x + 1)(1), lambda _: None)
+    drive(lambda: "compiling" in session.status[0])
+    drive(lambda: "compiling" not in session.status[0])

@@ -168,6 +168,18 @@ class App:
             f"([mark, place, x, y]) => {{{_PLOT}{code}}}", [mark, place, x, y]
         )
 
+    def hover(self, mark, x, y):
+        """The text of the tooltip at these data coordinates."""
+        tooltips = self.page.locator(".bk-tooltip-content")
+
+        def look():
+            left, top = self.point(mark, x, y)
+            self.page.mouse.move(left + 1, top)
+            self.page.mouse.move(left, top)
+            return "".join(tooltips.all_inner_texts())
+
+        return self.until(look)
+
     def until(self, condition, seconds=30):
         """Wait for a function to return something true, and return that."""
         deadline = time.monotonic() + seconds

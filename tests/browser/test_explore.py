@@ -38,8 +38,7 @@ def test_the_opening_demo_from_stream_to_inspector(visit):
     assert bottom["y"] + bottom["height"] < 768
 
     # A cell, an arrow and the search all select.
-    page.mouse.move(*app.point("cells", 2.5, 0.5), steps=2)
-    expect(page.locator(".bk-tooltip-content")).to_contain_text(["0 → 2"])
+    app.until(lambda: "0 → 2" in app.hover("cells", 2.5, 0.5))
     page.mouse.click(*app.point("cells", 2.5, 0.5))
     expect(page.get_by_role("heading", name="0 → 2")).to_be_visible()
     expect(page.get_by_text(f"{posterior.edge(0, 2).low:.2f}–")).to_be_visible()
@@ -66,7 +65,8 @@ def test_the_opening_demo_from_stream_to_inspector(visit):
     expect(page.get_by_role("menuitem", name=re.compile("Logistic: .+"))).to_be_disabled()
 
 
-def test_own_data_bad_data_and_a_simulation(app):
+def test_own_data_bad_data_and_a_simulation(visit):
+    app = visit("?demo=karate").converged()
     page = app.page
     app.button("Upload").click()
     app.upload("Open cascades", "bad.csv", "cascade,node,time\n1,a,0\n1,b,soon\n2,a,0\n2,b,1\n")
@@ -78,8 +78,7 @@ def test_own_data_bad_data_and_a_simulation(app):
     app.upload("Open cascades", f"{MARKUP}.csv", f"cascade,node,time\n{rows}")
     app.button("Fit these cascades").click()
     expect(page.get_by_role("heading", name=f"{MARKUP} → {PICTURE}")).to_be_visible()
-    page.mouse.move(*app.point("cells", 0.5, 0.5), steps=2)
-    expect(page.locator(".bk-tooltip-content").first).to_contain_text("→")
+    app.until(lambda: MARKUP in app.hover("cells", 1.5, 0.5))
     assert page.evaluate("window.ran") is None and page.locator("img[src=x]").count() == 0
 
     app.button("Simulate").click()

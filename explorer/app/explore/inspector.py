@@ -51,7 +51,7 @@ class InspectorCard:
                 "Edge",
                 [],
                 "An edge needs two nodes.",
-                {mark: {} for mark in self.chart.picture},
+                {mark: {} for mark in self.chart.picture if mark != "words"},
             )
         source, target = scene.inspected
         edge = scene.posterior.edge(source, target)
