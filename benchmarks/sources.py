@@ -1,6 +1,6 @@
 """How many cascades each policy needs to reach the error that uniform sources reach at 600.
 
-    python benchmarks/sources.py [--seeds 10] [--first-seed 100] [--nodes 100]
+    python -m benchmarks.sources [--seeds 10] [--first-seed 100] [--nodes 100]
 
 A seed makes a network, its weights (uniform from 0.1 to 0.5) and its cascades' luck. Policies
 start from no data and choose 20 sources at a time. Uniform is timed by the same rule as the
@@ -12,7 +12,7 @@ import time
 
 import numpy as np
 
-from explorer.analysis.experiments import Experiment, World, experiments
+from explorer.analysis.experiments import Experiment, World, cascades_needed, experiments
 from explorer.analysis.sources import POLICIES
 from explorer.data import generate_network
 
@@ -23,15 +23,6 @@ GRAPHS = {
     "scale-free": "Directed scale-free",
 }
 BUDGET, MOST, BATCH = 600, 1500, 20
-
-
-def needed(errors: list[float], goal: float) -> float:
-    """The cascades at which errors, one a batch from none, first fall to the goal."""
-    below = np.flatnonzero(np.array(errors) <= goal)
-    if not len(below):
-        return MOST
-    k = below[0]
-    return BATCH * (k - (goal - errors[k]) / (errors[k - 1] - errors[k]))
 
 
 def measure(world: World, policies: list[str]) -> dict[str, tuple[float, float]]:
@@ -46,7 +37,8 @@ def measure(world: World, policies: list[str]) -> dict[str, tuple[float, float]]
                 break
         if policy == "uniform":
             goal = errors[-1]
-        found[policy] = needed(errors, goal), errors[BUDGET // BATCH]
+        needed = cascades_needed(BATCH * np.arange(len(errors)), np.array(errors), goal)
+        found[policy] = min(needed, MOST), errors[BUDGET // BATCH]
     return found
 
 

@@ -42,7 +42,7 @@ class World:
         used = np.bincount(before.node[before.start[:-1]], minlength=len(before.nodes))
         parts = [before]
         for source in sources:
-            rng = np.random.default_rng([self.seed, 2, source, used[source]])
+            rng = np.random.default_rng([self.seed, 2, int(source), int(used[source])])
             parts.append(simulate(self.truth, 1, self.model, rng, source, **self.model_settings))
             used[source] += 1
         sizes = np.concatenate([part.sizes for part in parts])
@@ -127,6 +127,14 @@ def experiments(
     for done in range(0, count, batch):
         state = state.run(state.choose(policy, min(batch, count - done)))
         yield state
+
+
+def cascades_needed(counts: np.ndarray, errors: np.ndarray, goal: float) -> float:
+    """Where a curve of errors first falls to the goal, by interpolation; infinite if never."""
+    if not len(below := np.flatnonzero(errors <= goal)):
+        return np.inf
+    around = [below[0], max(below[0] - 1, 0)]
+    return float(np.interp(goal, errors[around], counts[around]))
 
 
 def race(

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 
 from explorer.analysis.draws import draw_networks, simulate_like, starts_at
 from explorer.analysis.hazards import as_hazards
@@ -22,10 +22,10 @@ from explorer.errors import InputError
 from explorer.inference import Posterior
 from explorer.models.delays import Delays, integral
 from explorer.models.timeline import elapsed_times
-from explorer.numerics.jit import kernel
+from explorer.numerics.jit import inner, kernel
 
-_WORK = 300_000_000  # in pairs visited
-_LEAST_DRAWS = 8
+_WORK = 150_000_000  # in pairs visited
+_LEAST_DRAWS, _HELD_EVENTS = 8, 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Information:
 def expected_information(
     posterior: Posterior,
     seed: int | np.random.Generator = 0,
-    draws: int = 200,
+    draws: int = 400,
     report: Report = ignore,
     reciprocity: float = RECIPROCITY,
 ) -> Information:
@@ -95,24 +95,32 @@ def expected_information(
     draws = affordable_draws(posterior, draws)
     networks = draw_networks(posterior, draws, rng)
     first = next(networks)
-    nodes = np.argsort(-own, kind="stable")
-    affordable = _WORK / cascade_work(posterior, first, nodes, rng, 1 + len(trials.bits) / count)
+    row = 1 + len(trials.bits) / count
+    affordable = _WORK / cascade_work(posterior, first, np.arange(count), rng, row)
     draws = min(draws, max(int(affordable / count), _LEAST_DRAWS))
-    simulated, others = np.split(nodes, [max(int(affordable / draws), 1)])
+    best_first = np.argsort(-own, kind="stable")
+    simulated, others = map(np.sort, np.split(best_first, [max(int(affordable / draws), 1)]))
     starts = starts_at(posterior, simulated)
     watched = math.inf if starts.ends is None else float(starts.ends[0])
     delays, _ = as_hazards(posterior.problem)
-    rows, senders, bits = [others], [others], [own[others]]
+    about = csr_array((own[others], (others, others)), (count, count))
+    held: list[tuple[np.ndarray, ...]] = []
     for draw, network in zip(range(draws), chain([first], networks), strict=False):
         report(draw / draws)
         cascades = simulate_like(posterior, network, starts, rng)
         events = cascades.start, cascades.node, elapsed_times(cascades)
-        bits.append(_event_bits(trials, delays, *events, watched) / draws)
-        rows.append(np.repeat(simulated, cascades.sizes))
-        senders.append(cascades.node)
-    places = np.concatenate(rows), np.concatenate(senders)
-    about = coo_array((np.concatenate(bits), places), (count, count)).tocsr()
+        bits = _event_bits(trials, delays, *events, watched) / draws
+        held.append((bits, np.repeat(simulated, cascades.sizes), cascades.node))
+        if draw == draws - 1 or len(held) * len(bits) > _HELD_EVENTS:
+            bits, *places = map(np.concatenate, zip(*held, strict=True))
+            about, held = about + csr_array((bits, tuple(places)), about.shape), []
     return Information(about, trials.fading)
+
+
+@inner
+def _remaining(trials: Trials, wait: float) -> float:
+    """The share of a node's hazard that is left after a wait."""
+    return math.exp(-wait / trials.memory) if trials.memory else 0.0
 
 
 @kernel
@@ -132,20 +140,22 @@ def _event_bits(
         first, last = start[cascade], start[cascade + 1]
         for event in range(first, last):
             active[node[event]] = elapsed[event]
-        joined = first
+        joined, crowd = first, 0.0
         for event in range(first, last):
             now, sender = elapsed[event], node[event]
+            if joined == event > first:
+                crowd *= _remaining(trials, now - elapsed[event - 1])
             while joined < last and elapsed[joined] == now:
                 for pair in range(trials.start[node[joined]], trials.start[node[joined] + 1]):
                     j = trials.target[pair]
-                    if since[j] != now:
-                        faded = trials.memory == 0 or rival[j] == 0
-                        rival[j] *= 0.0 if faded else math.exp((since[j] - now) / trials.memory)
-                        since[j] = now
+                    if rival[j] and since[j] != now:
+                        rival[j] *= _remaining(trials, now - since[j])
+                    since[j] = now
                     rival[j] += trials.hazard[pair]
-                joined += 1
+                joined, crowd = joined + 1, crowd + 1
             whole = integral(delays, min(watched - now, 1e100))[0]
-            total = whole * trials.other_bits[sender] * (1 - (joined - first - 1) / count)
+            # Pairs that are not listed are all unlikely, and so rivals of about equal strength.
+            total = whole * trials.other_bits[sender] * (1 - (joined - first - 1) / count) / crowd
             for pair in range(trials.start[sender], trials.start[sender + 1]):
                 j = trials.target[pair]
                 if active[j] > now:

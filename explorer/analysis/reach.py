@@ -33,7 +33,8 @@ Report = Callable[[float], object]  # hears the share done; raise in it to cance
 # Work is counted in edges tried, so that results depend on the seed and not on the clock.
 _WHAT_IF_WORK, _INFLUENCE_WORK, _DRAWN_EDGES = 20_000_000, 60_000_000, 4_000_000
 _EVENT_WORK, _PILOT = 10, 32
-_MOST_DRAWS, _LEAST_DRAWS, _LEAST_REPEATS, _LEAST_NODES = 200, 20, 4, 10
+_MOST_DRAWS, _LEAST_DRAWS, _LEAST_REPEATS, _MOST_REPEATS = 200, 20, 4, 100
+_LEAST_NODES, _LEADERS = 10, 30
 
 
 def ignore(_share: float) -> None:
@@ -131,28 +132,25 @@ def influence(posterior: Posterior, seed: int = 0, report: Report = ignore) -> p
     """
     import pandas as pd
 
-    rng, nodes = np.random.default_rng(seed), np.arange(len(posterior.nodes))
-    draws = affordable_draws(posterior, 60)
-    networks = draw_networks(posterior, draws, rng)
-    first = next(networks)
+    rng, draws = np.random.default_rng(seed), affordable_draws(posterior, 60)
+    networks = list(draw_networks(posterior, draws, rng))
     sent = sum(b.sum(axis=0) for _, b in by_target(posterior, lambda c: c.exists * c.weight))
-    nodes = nodes[np.argsort(-sent, kind="stable")]
-    cascades = _INFLUENCE_WORK / (draws * cascade_work(posterior, first, nodes[:1000], rng))
-    nodes = nodes[: max(int(cascades / (2 * _LEAST_REPEATS)), _LEAST_NODES)]
-    repeats = int(np.clip(cascades / len(nodes), _LEAST_REPEATS, 100))
-    starts = starts_at(posterior, np.repeat(nodes, repeats))
-    means, noise = np.empty((2, draws, len(nodes)))
-    for draw, network in enumerate(chain([first], networks)):
-        report(draw / draws)
-        sizes = simulate_like(posterior, network, starts, rng, background=False).sizes
-        sizes = sizes.reshape(len(nodes), repeats)
-        means[draw], noise[draw] = sizes.mean(axis=1), sizes.var(axis=1, ddof=1) / repeats
-
-    # The draws' means scatter by the luck of their cascades too. That share of the variance is
-    # taken out, and the error of the overall mean is put in.
-    reach, scatter = means.mean(axis=0), np.maximum(means.var(axis=0, ddof=1), 1e-12)
-    kept = np.sqrt(np.maximum(1 - noise.mean(axis=0) / scatter, 0) + 1 / draws)
-    low, high = reach + kept * (np.quantile(means, INTERVAL, axis=0) - reach)
+    nodes = np.argsort(-sent, kind="stable")
+    cascades = _INFLUENCE_WORK / (draws * cascade_work(posterior, networks[0], nodes[:1000], rng))
+    nodes = nodes[: max(int(cascades / _LEAST_REPEATS), _LEAST_NODES)]
+    rounds = 1 + (cascades / len(nodes) < _MOST_REPEATS and len(nodes) > _LEADERS)
+    # The leaders are measured again, more closely and without the luck that made them lead.
+    found, chosen = np.empty((3, len(nodes))), np.arange(len(nodes))
+    for done in range(rounds):
+        repeats = int(np.clip(cascades / len(chosen), _LEAST_REPEATS, _MOST_REPEATS))
+        starts = starts_at(posterior, np.repeat(nodes[chosen], repeats))
+        sizes = np.empty((draws, len(chosen) * repeats))
+        for draw, network in enumerate(networks):
+            report((done + draw / draws) / rounds)
+            sizes[draw] = simulate_like(posterior, network, starts, rng, background=False).sizes
+        found[:, chosen] = _mean_and_interval(sizes.reshape(draws, len(chosen), repeats))
+        chosen = np.argsort(-found[0])[:_LEADERS]
+    reach, low, high = found
     if posterior.is_point:
         low = high = np.full(len(nodes), np.nan)
     table = {"node": pd.array(posterior.nodes, dtype="str").take(nodes), "reach": reach}
@@ -160,3 +158,16 @@ def influence(posterior: Posterior, seed: int = 0, report: Report = ignore) -> p
     return pd.DataFrame(table).sort_values(
         "reach", ascending=False, kind="stable", ignore_index=True
     )
+
+
+def _mean_and_interval(sizes: np.ndarray) -> np.ndarray:
+    """Rows of mean, low and high by node, from sizes as [draw, node, repeat].
+
+    The draws' means scatter by the luck of their cascades too. That share of their variance is
+    taken out, and the error of the overall mean is put in.
+    """
+    draws, _, repeats = sizes.shape
+    means, noise = sizes.mean(axis=2), sizes.var(axis=2, ddof=1).mean(axis=0) / repeats
+    mean, scatter = means.mean(axis=0), np.maximum(means.var(axis=0, ddof=1), 1e-12)
+    kept = np.sqrt(np.maximum(1 - noise / scatter, 0) + 1 / draws)
+    return np.vstack([mean, mean + kept * (np.quantile(means, INTERVAL, axis=0) - mean)])

@@ -20,7 +20,6 @@ import numpy as np
 from explorer.analysis.draws import by_target
 from explorer.analysis.hazards import as_hazards, hazard_of
 from explorer.inference import Posterior
-from explorer.inference.columns import Columns
 from explorer.inference.problem import Problem
 from explorer.models.delays import CONSTANT, NEXT_STEP
 
@@ -57,20 +56,29 @@ def value_trials(posterior: Posterior, reciprocity: float) -> Trials:
             lambda columns: columns.exists,
             lambda columns: columns.weight,
             lambda columns: columns.sd,
-            lambda columns: np.broadcast_to(columns.terms.chance, columns.exists.shape),
+            lambda columns: columns.chance,
         )
     )
     chance = _three_points(problem, weight, sd)
 
-    def lone_bits(columns: Columns) -> np.ndarray:
-        points = _three_points(problem, columns.weight, columns.sd)
-        return _bits(_masses(columns.exists), points, blur)
+    delays, background = as_hazards(problem)
+    length = _trial_length(problem)
+    duration = {NEXT_STEP: delays.step, CONSTANT: length}.get(delays.shape, 2 * delays.scale)
+    background = background * duration / (delays.step or 1)
+
+    def against_background(exists: np.ndarray, weight: np.ndarray, sd: np.ndarray) -> np.ndarray:
+        mass, points = _masses(exists), _three_points(problem, weight, sd)
+        mean = np.sum(mass * points, axis=0) + 1e-12
+        return _bits(mass, points, blur) * mean / (mean + background.mean())
 
     other = np.zeros(count)
     if count > _ALL_PAIRS:
-        other += sum(block.sum(axis=0, dtype=float) for _, block in by_target(posterior, lone_bits))
-        listed = np.bincount(source, _bits(_masses(exists), chance, blur), count)
-        other = np.maximum(other - listed, 0)
+        for _, block in by_target(
+            posterior, lambda c: against_background(c.exists, c.weight, c.sd)
+        ):
+            other += block.sum(axis=0, dtype=float)
+        other -= np.bincount(source, against_background(exists, weight, sd), count)
+        other = np.maximum(other, 0)
 
     prior = np.clip(prior, 1e-12, 1 - 1e-12)
     reverse = posterior.at(lambda columns: columns.exists, target, source)
@@ -85,9 +93,6 @@ def value_trials(posterior: Posterior, reciprocity: float) -> Trials:
     )
     listed = np.bincount(source, bits, count)
     loss = np.bincount(source, np.maximum(bits - second, 0), count) / np.maximum(listed, 1e-12)
-    delays, background = as_hazards(problem)
-    length = _trial_length(problem)
-    duration = {NEXT_STEP: delays.step, CONSTANT: length}.get(delays.shape, 2 * delays.scale)
     return Trials(
         start=np.searchsorted(source, np.arange(count + 1)),
         target=target.astype(np.int32),
@@ -97,7 +102,7 @@ def value_trials(posterior: Posterior, reciprocity: float) -> Trials:
         other_bits=other,
         own_bits=listed + other,
         fading=loss / np.maximum(listed + other, 1e-12),
-        background=background * duration / (delays.step or 1),
+        background=background,
         length=length,
         memory={NEXT_STEP: 0.0, CONSTANT: math.inf}.get(delays.shape, delays.scale),
     )

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.experiments import Experiment, World, race
+from explorer.analysis.experiments import Experiment, World, cascades_needed, race
 from explorer.analysis.information import expected_information
 from explorer.analysis.replay import causes
 from explorer.analysis.sources import POLICIES
 from explorer.app.jobs import Job, Reporter
 from explorer.app.lab.controls import button
+from explorer.app.lab.following import settled
 from explorer.app.scene import Scene
 from explorer.app.spread.mode import Mode, Shading, gain_scale
 from explorer.app.style import card, grid, picker, plot, row, tool
@@ -44,7 +45,11 @@ class Turn(NamedTuple):
 
 
 def _setting(scene: Scene) -> tuple[World, Settings]:
-    """The true network, under the model and the prior on screen and the quickest method."""
+    """The true network, under the model and the prior on screen and the quickest method.
+
+    The prior stays as it is. Were it learned anew, the first cascades would mostly move the
+    density, and the uncertainty could rise.
+    """
     truth, model, settings = scene.dataset.truth, scene.posterior.model.key, scene.settings
     if truth is None or truth.weight is None:
         raise InputError(
@@ -54,7 +59,24 @@ def _setting(scene: Scene) -> tuple[World, Settings]:
     if len(truth.nodes) > MOST_NODES:
         raise InputError(f"Live experiments take {MOST_NODES} nodes at most. See Next source.")
     method = settings.method.key if obstacle(model, settings.prior.key, "bp") else "bp"
-    return World(truth, model, settings.seed), settings.changed({"model": model, "method": method})
+    values = scene.posterior.values
+    held = {name: values[name] for name in scene.posterior.learned if name.startswith("prior.")}
+    return World(truth, model, settings.seed), settings.changed(
+        {"model": model, "method": method} | held
+    )
+
+
+def _verdict(table: pd.DataFrame | None, racing: bool) -> str:
+    if table is None:
+        return "Each policy learns this network from nothing. Can you lower the error sooner than they do?"
+    bands = f"Lines are means and bands are ranges, over {counted(table.seed.nunique(), 'seed')}"
+    if racing or table.groupby(["policy", "cascades"]).size().min() < _SEEDS:
+        return bands + ("…" if racing else ".")
+    mean = table.pivot_table("error", "cascades", "policy")
+    count, length = mean.index.to_numpy(), mean.index[-1]
+    needed = cascades_needed(count, mean.information.to_numpy(), mean.uniform.iloc[-1])
+    took = f"{needed:,.0f}" if needed <= length else "more"
+    return f"{bands}. Information needed {took} cascades for the error of uniform's {length:,}."
 
 
 class Experimenting(Mode):
@@ -67,9 +89,11 @@ class Experimenting(Mode):
         self._racing = Job(session, "Racing…", lane="race")
         self._for: tuple | None = None  # the data and the settings that the experiment began with
         self._turn: Turn | None = None
+        self._painted: Turn | None = None
         self._clicks: list[int] = []
         self._race: list[dict[str, Any]] = []  # the race's thread appends to it
         self._problem, self._playing, self._due, self._drawn = "", False, 0.0, 0
+        self._painted_at = 0.0
         options = {f"by {policy.title.lower()}": key for key, policy in POLICIES.items()}
         self._policy = picker("Policy", options, width=124)
         self._policy.param.watch(self.redraw, "value")
@@ -80,9 +104,9 @@ class Experimenting(Mode):
         again = tool("restart_alt", "Start again, with no cascades.", self._restart)
         self.controls = row(self._play, self._policy, self._summary, again, gap=8)
         self._go = button("Race", "run every policy, with five seeds each.", self._start_race)
-        self._go.param.update(variant="contained", icon="flag")
-        self._charts = {measure: RaceChart(session.theme) for measure in MEASURES}
-        self._facts, self._note = Facts(), Text("", "note line")
+        self._go.param.update(icon="flag")
+        self._charts = {measure: RaceChart(measure, session.theme) for measure in MEASURES}
+        self._facts, self._note = Facts(), Text("", "note", height=36)
         self.side = grid(
             card("Uncertainty", self._facts, plot(self._charts["uncertainty"])),
             card("Policies' race", self._note, plot(self._charts["error"]), tools=(self._go,)),
@@ -112,6 +136,7 @@ class Experimenting(Mode):
         self._turn, self._race, self._playing, self._problem = None, [], False, ""
         self._clicks.clear()
         self._racing.cancel()
+        self.redraw()
         self._job.start(
             lambda _: Turn.of(Experiment.begin(*_setting(scene))), self._take, self._fail
         )
@@ -125,6 +150,7 @@ class Experimenting(Mode):
     def _advance(self, turn: Turn, clicks: list[int]) -> None:
         """Run the user's sources or, with none, a batch of the policy's."""
         state, policy, batch = turn.state, self._policy.value, self._batch(turn)
+        batch -= state.count % batch  # so that the policy stops where the race does
         self._due = time.monotonic() + _PACE
         self._job.start(
             lambda _: Turn.of(state.run(clicks or state.choose(policy, batch)), turn),
@@ -163,7 +189,12 @@ class Experimenting(Mode):
         self.redraw()
 
     def _tick(self) -> None:
-        if self._drawn != len(self._race):
+        session = self.session
+        given = session.dataset, session.frame and session.frame.request.settings
+        if self._for != given and self.watched and settled(session) is not None:
+            self._for = given
+            self._begin(session.scene())
+        if self._drawn != len(self._race) and time.monotonic() > self._painted_at + 2 * _PACE:
             self.redraw()
         if self._turn is None or self._job.running:
             return
@@ -171,13 +202,15 @@ class Experimenting(Mode):
             clicks, self._clicks = self._clicks, []
             self._advance(self._turn, clicks)
         elif self._playing and self.watched:
-            if (wait := self._due - time.monotonic()) <= 0 and self.session.frames.caught_up:
+            if (wait := self._due - time.monotonic()) <= 0 and self._painted is self._turn:
                 self._advance(self._turn, [])
             self.session.frames.wake(max(wait, 0.05))
 
     def shading(self, scene: Scene) -> Shading:
         turn = self._turn
-        if turn is None or self._for is None or self._for[0] is not scene.dataset:
+        if self._for is None or self._for[0] is not scene.dataset:
+            return Shading("Experiments", "Waiting for the fit to end…", gain_scale(None))
+        if turn is None:
             return Shading("Experiments", self._problem or "Working…", gain_scale(None))
         state, cascades = turn.state, turn.state.fit.cascades
         title, key = (
@@ -190,15 +223,15 @@ class Experimenting(Mode):
             key = f"The last {counted(turn.added, 'cascade')} reached {reached}."
         if turn.added == 1:
             key = f"The cascade from {scene.names[state.sources[-1]]} reached {reached}."
-            _, node, parent, chance = causes(state.posterior, state.count - 1, 0.03)
-            extras["latest"] = Edges(parent, node, chance, chance).take(parent >= 0)
-        return Shading(title, key, gain_scale(turn.gain), turn.gain, state.posterior, extras=extras)
+            _, node, parent, chance = causes(state.posterior, state.count - 1, 0.15)
+            extras["past"] = Edges(parent, node, chance, chance).take(parent >= 0)
+        return Shading(
+            title, key, gain_scale(turn.gain), turn.gain, state.posterior, None, extras, turn
+        )
 
-    def paint(self, scene: Scene) -> None:
-        if self._for != (given := (scene.dataset, scene.settings)):
-            self._for = given
-            self._begin(scene)
-        turn, rows, racing = self._turn, list(self._race), self._racing.running
+    def paint(self, scene: Scene, shading: Shading) -> None:
+        turn, rows, racing = shading.state, list(self._race), self._racing.running
+        self._painted, self._painted_at = turn, time.monotonic()
         label, icon = ("Stop", "pause") if self._playing else ("Let it choose", "play_arrow")
         self._play.param.update(label=label, icon=icon, disabled=turn is None)
         self._go.param.update(label="Stop" if racing else "Race", disabled=turn is None)
@@ -214,13 +247,10 @@ class Experimenting(Mode):
             if turn
         ]
         self._drawn, table = len(rows), pd.DataFrame(rows) if rows else None
-        seeds = 0 if table is None else table.seed.nunique()
-        self._note.text = f"Mean and range over {counted(seeds, 'seed')}{'…' * racing}"
-        if not seeds:
-            self._note.text = "Can you beat them? Lower is better."
+        self._note.text = _verdict(table, racing)
         for measure, own in (("error", error), ("uncertainty", bits)):
             chart = self._charts[measure]
-            chart.y_label, chart.reach = MEASURES[measure], 10
+            chart.reach = 10
             chart.set_theme(scene.theme)
             if turn and (rows or self._playing):
                 chart.reach = _BATCHES * self._batch(turn)

@@ -36,6 +36,7 @@ class Shading:
     posterior: Posterior | None = None  # whose edges are drawn, if not the one on screen
     positions: np.ndarray | None = None
     extras: dict[str, Any] = field(default_factory=dict)
+    state: Any = None  # what it was made from, so that the side shows the same moment
 
 
 def gain_scale(gain: np.ndarray | None) -> Scale:
@@ -61,7 +62,7 @@ class Mode(param.Parameterized):
         """Called off the event loop."""
         raise NotImplementedError
 
-    def paint(self, scene: Scene) -> None:
+    def paint(self, scene: Scene, shading: Shading) -> None:
         """Bring the controls and the side up to date."""
         raise NotImplementedError
 
@@ -110,7 +111,7 @@ class Rows:
     def __init__(self, mode: Mode) -> None:
         self.chart = RowChart(mode.session.theme)
         self.view = plot(self.chart)
-        self.nodes: Sequence[int] = ()
+        self.nodes: Sequence[int] | np.ndarray = ()
         self.chart.on_resize(mode.redraw)
 
         def click(tap: Any) -> None:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import io
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import panel_material_ui as pmui
 
 from explorer import export
 from explorer.analysis.information import expected_information
 from explorer.analysis.sources import plan_table
-from explorer.app.jobs import Reporter
+from explorer.app.jobs import Job, Reporter
+from explorer.app.lab.controls import button
 from explorer.app.scene import Scene
 from explorer.app.spread.mode import Mode, Rows, Shading, gain_scale
 from explorer.app.style import card, row
@@ -38,17 +35,12 @@ class Planning(Mode):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._plan = self.follow(_plan)
-        self._download = pmui.FileDownload(
-            callback=self._table,
-            filename="next.csv",
-            label="Download",
-            description="Download: this list, with each node's gain, as CSV.",
-            size="small",
-            variant="text",
-            margin=0,
+        self._saving = Job(self.session, lane="files")
+        self._download = button(
+            "Download", "this list, with each node's gain, as CSV.", self._save, icon="download"
         )
         self._rows = Rows(self)
-        why = "A good source reaches nodes whose edges are in doubt, and reaches them one by one."
+        why = "A good source reaches nodes whose edges are in doubt, and only a few at a time."
         self.controls = row(Text(why, "note"))
         note = Text("In bits. Each gain allows for what the cascades above it will teach.", "note")
         self.side = card("Start the next ones at", note, self._rows.view, tools=(self._download,))
@@ -67,7 +59,7 @@ class Planning(Mode):
         key = f"colour: what a cascade from there is expected to teach · {key}"
         return Shading(_TITLE, key, gain_scale(gain), gain, extras={"ringed": ringed})
 
-    def paint(self, scene: Scene) -> None:
+    def paint(self, scene: Scene, shading: Shading) -> None:
         _, table = self.answer(self._plan, scene) or (None, None)
         width = self._rows.clear(scene)
         self._download.disabled = table is None
@@ -82,8 +74,11 @@ class Planning(Mode):
             ranking_picture(names, top.gain.to_numpy(), words, chosen=chosen, width=width)
         )
 
-    def _table(self) -> io.BytesIO:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "next.csv")
-            export.write_table(self.answer(self._plan, self.session.scene())[1], path)
-            return io.BytesIO(path.read_bytes())
+    def _save(self) -> None:
+        if answer := self.answer(self._plan, self.session.scene()):
+            self.session.desk.deliver(
+                self._saving,
+                "next.csv",
+                lambda path: export.write_table(answer[1], path),
+                lambda name, _: self.session.tell(f"{name} is in your downloads.", "success"),
+            )

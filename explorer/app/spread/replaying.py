@@ -26,7 +26,7 @@ from explorer.plots.spread.rows import causes_picture
 
 _STEP_SECONDS, _FILM_SECONDS = 0.9, 20.0
 _TELLING_SIZE = 22  # of the cascade that is shown first
-_KEY = "colour: when · ring: just now · arrow: the chance that it was the cause"
+_KEY = "colour: time of activation · ring: just now · arrows: the likely causes"
 
 
 class Film(NamedTuple):
@@ -59,7 +59,7 @@ class Replaying(Mode):
         super().__init__(*arguments)
         self._film = self.follow(_film, self.param.cascade)
         self._shown: Film | None = None
-        self._step, self._playing, self._due = 0, False, 0.0
+        self._step, self._painted, self._playing, self._due = 0, 0, False, 0.0
         self._finder = Finder(self.session, "Cascade", lambda k: setattr(self, "cascade", k))
         self._play = button(
             "Play", "run this cascade, or stop it.", self.toggle, variant="outlined", width=84
@@ -114,7 +114,7 @@ class Replaying(Mode):
         session, film = self.session, self._shown
         if film is None or not (self._playing and self.watched):
             return
-        if (now := time.monotonic()) >= self._due and session.frames.caught_up:
+        if (now := time.monotonic()) >= self._due and self._painted == self._step:
             last = len(film.times) - 1
             self._step = min(self._step + 1 + last // 100, last)
             self._playing = self._step < last
@@ -122,16 +122,13 @@ class Replaying(Mode):
             self.redraw()
         session.frames.wake(max(self._due - now, 0.05))
 
-    def _moment(self, film: Film) -> float:
-        """The time on show; a cascade that has just been chosen is at its start."""
-        same = self._shown is not None and self._shown.name == film.name
-        return float(film.times[min(self._step, len(film.times) - 1) if same else 0])
-
     def shading(self, scene: Scene) -> Shading:
         film = self.answer(self._film, scene)
         if film is None:
             return Shading("Replay", self._film.remark, Scale("time"))
-        now, (when, node, parent, chance) = self._moment(film), film.causes
+        same = self._shown is not None and self._shown.name == film.name
+        step = min(self._step, len(film.times) - 1) if same else 0
+        now, (when, node, parent, chance) = film.times[step], film.causes
         values = np.full(len(scene.names), np.nan)
         values[node[when <= now]] = when[when <= now]
         arrows, drawn = Edges(parent, node, chance, chance), (parent >= 0) & (chance >= 0.03)
@@ -139,31 +136,32 @@ class Replaying(Mode):
         extras |= {"latest": arrows.take(drawn & (when == now)), "ringed": node[when == now]}
         scale = Scale("time", "belief", when[0], when[-1] if when[-1] > when[0] else when[0] + 1)
         title = f"Cascade {film.name}, at time {now:.6g}"
-        return Shading(title, _KEY, scale, values, positions=film.positions, extras=extras)
+        return Shading(title, _KEY, scale, values, None, film.positions, extras, (film, step))
 
-    def paint(self, scene: Scene) -> None:
-        film, before = self.answer(self._film, scene), self._shown
+    def paint(self, scene: Scene, shading: Shading) -> None:
+        (film, step), before = shading.state or (None, 0), self._shown
         width = self._rows.clear(scene)
         self._finder.offer(scene.posterior.problem.cascades.names)
         if film is not None and (before is None or before.name != film.name):
             self._step, self._playing = 0, len(film.times) > 1
             self._due = time.monotonic() + _STEP_SECONDS
             self._finder.show(film.name)
-        self._shown = film
+        self._shown, self._painted = film, step
         label, icon = ("Stop", "pause") if self._playing else ("Play", "play_arrow")
         self._play.param.update(label=label, icon=icon, disabled=film is None)
         if film is None:
             self._facts.items, self._note.text = [], ""
             self._rows.blank()
             return
-        last, now, found = len(film.times) - 1, self._moment(film), film.causes
-        self._slider.put(self._slider.widget, end=max(last, 1), value=min(self._step, last))
+        last, now, found = len(film.times) - 1, film.times[step], film.causes
+        self._step = min(self._step, last)
+        self._slider.put(self._slider.widget, end=max(last, 1), value=self._step)
         self._rows.chart.show(causes_picture(scene.names, found, now, self._rows.chart.rows, width))
         so_far = found.time <= now
         active, size = len(np.unique(found.node[so_far])), len(np.unique(found.node))
         alone = found.probability[so_far & (found.parent == BACKGROUND)].sum()
         self._facts.items = [
-            ("step", f"{min(self._step, last):,} of {last:,}"),
+            ("step", f"{step:,} of {last:,}"),
             ("active", f"{active:,} of {size:,}"),
             ("expected from the background", f"{alone:.1f}"),
         ]

@@ -67,12 +67,12 @@ class Spread:
                 self._modes[title] = _MODES[title](session, self._activity, self._redraw)
             finally:
                 session.building = before
+            self._side.append(filling(self._modes[title].side))
+            self._controls.append(self._modes[title].controls)
         self._mode = self._modes[title]
         with pn.io.hold():
-            for mode in self._modes.values():
-                mode.active = mode.controls.visible = mode.side.visible = mode is self._mode
-            self._controls.objects = [mode.controls for mode in self._modes.values()]
-            self._side.objects = [mode.side for mode in self._modes.values()]
+            for mode, side in zip(self._modes.values(), self._side, strict=True):
+                mode.active = mode.controls.visible = side.visible = mode is self._mode
         self._redraw()
 
     def _tap(self, tap: Any) -> None:
@@ -105,7 +105,7 @@ class Spread:
         self._chart.set_theme(scene.theme)
         self._chart.set_names(scene.names)
         self._chart.show(picture)
-        mode.paint(scene)
+        mode.paint(scene, shading)
 
 
 def spread(session: Session) -> pn.Column:

@@ -22,7 +22,10 @@ from explorer.plots.spread.outcomes import SizeChart, sizes_picture
 from explorer.plots.spread.rows import ranking_picture
 
 _SCALE = Scale("chance of being reached")
-_KEY = "Click nodes to start there too, and again to drop them."
+_KEYS = {
+    True: "Click any node to start there instead.",
+    False: "Click more nodes to start there too, and again to drop them.",
+}
 
 
 def _simulate(posterior: Posterior, sources: tuple[int, ...], report: Reporter) -> WhatIf | None:
@@ -43,6 +46,7 @@ class Supposing(Mode):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
+        self._example = False  # whether the source was chosen for the user, who then replaces it
         self._outcome = self.follow(_simulate, self.param.sources)
         self._ranking = self.follow(_rank)
         self._finder = Finder(self.session, "Start at a node", self.click)
@@ -62,7 +66,8 @@ class Supposing(Mode):
         self.session.param.watch(lambda _: setattr(self, "sources", None), "dataset")
 
     def click(self, node: int) -> None:
-        self.sources = tuple(sorted(set(self.sources or ()) ^ {node}))
+        kept = set() if self._example else set(self.sources or ())
+        self.sources, self._example = tuple(sorted(kept ^ {node})), False
         self._finder.show("")
         if not self.session.arrangement.shown[node]:
             self.session.select(node)
@@ -74,12 +79,12 @@ class Supposing(Mode):
             return Shading("What if it starts here?", "Click a node.", _SCALE)
         named = ", ".join(shorten(scene.names[node], 18) for node in sources[:3])
         more = f" and {len(sources) - 3} more" if len(sources) > 3 else ""
-        key = _KEY if outcome else self._outcome.remark
+        key = _KEYS[self._example] if outcome else self._outcome.remark
         values = outcome and outcome.reached
         title = f"What if it starts at {named}{more}?"
         return Shading(title, key, _SCALE, values, extras={"ringed": sources})
 
-    def paint(self, scene: Scene) -> None:
+    def paint(self, scene: Scene, shading: Shading) -> None:
         self._finder.offer(scene.names)
         self._sizes.set_theme(scene.theme)
         self._paint_ranking(scene)
@@ -107,14 +112,17 @@ class Supposing(Mode):
             return
         if self.sources is None:
             self.click(int(table.node[0]) if scene.node is None else scene.node)
+            self._example = scene.node is None
         top = table.head(self._rows.chart.rows)
         nodes, reach = top.node.to_numpy(), top.reach.to_numpy()
         low, high = (top[end].fillna(top.reach).to_numpy() for end in ("reach_low", "reach_high"))
-        words = [number(value) for value in reach]
+        digits = 2 if reach[0] < 10 else 1 if reach[0] < 100 else 0
+        words = [f"{value:,.{digits}f}" for value in reach]
         note = "Mean size of a cascade from there"
         if top.reach_low.notna().all():
             words = [
-                f"{w} ({number(a)}–{number(b)})" for w, a, b in zip(words, low, high, strict=True)
+                f"{w} ({a:,.{digits}f}–{b:,.{digits}f})"
+                for w, a, b in zip(words, low, high, strict=True)
             ]
             note += ", with a 90% interval"
         if len(table) < len(scene.names):

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import holoviews as hv
 
-from explorer.options import look_up
-from explorer.plots.spread.outcomes import MEASURES, RaceChart, race_picture
+from explorer.plots.spread.outcomes import RaceChart, race_picture
 from explorer.plots.theme import LIGHT, Theme
 
 if TYPE_CHECKING:
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 def plot_race(table: pd.DataFrame, measure: str = "error", *, theme: Theme = LIGHT) -> hv.Overlay:
     """Each policy's "error" or "uncertainty" by cascades, from the rows that `race` yields."""
-    chart = RaceChart(theme)
-    chart.y_label, chart.reach = look_up(MEASURES, measure, "measure"), table.cascades.max()
+    chart = RaceChart(measure, theme)
+    chart.reach = table.cascades.max()
     chart.show(race_picture(table, measure))
     return chart.view(width=560, height=360)

@@ -17,7 +17,7 @@ from explorer.plots.heatmap import Scale
 from explorer.plots.theme import FONT, LIGHT, Theme
 
 _MOST_EDGES = 2000
-_BAR_WIDTH = 60  # pixels that the colour bar takes from the graph
+_BAR_WIDTH = 80  # pixels that the colour bar takes from the graph
 _FAINTEST = 0.12  # of a palette: a node with a value never looks like one without
 
 
@@ -98,19 +98,8 @@ class ShadedGraph(GraphChart):
         on_edges, self._hover = (tool for tool in figure.tools if isinstance(tool, HoverTool))
         known = "return isNaN(value) ? '–' : String(Number(value.toPrecision(format)))"
         self._hover.formatters = {**self._hover.formatters, "@value": CustomJSHover(code=known)}
-        on_causes = HoverTool(
-            renderers=[self.renderers["past"], self.renderers["latest"]],
-            tooltips=[
-                ("activation", "@source{name} → @target{name}"),
-                ("chance", "@probability{0%}"),
-            ],
-            formatters=dict(on_edges.formatters),
-            line_policy="interp",
-            limit=1,
-            visible=False,
-        )
-        # Two tooltips on one arrow would cover each other, and Explore has the edge's own.
-        figure.tools = [tool for tool in figure.tools if tool is not on_edges] + [on_causes]
+        # Explore describes the edges; here their tooltips would cover the nodes' own.
+        figure.tools = [tool for tool in figure.tools if tool is not on_edges]
         self._bar = ColorBar(
             color_mapper=LinearColorMapper(self.theme.belief, low=0, high=1),
             ticker=BasicTicker(desired_num_ticks=4),
@@ -124,6 +113,7 @@ class ShadedGraph(GraphChart):
             background_fill_alpha=0,
         )
         figure.add_layout(self._bar, "right")
+        figure.min_border_right = _BAR_WIDTH  # or nodes would move with the length of its labels
         self._described = None
 
     def size(self) -> tuple[float, float]:

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import holoviews as hv
 import numpy as np
-from bokeh.models import NumeralTickFormatter
+from bokeh.models import CustomJSTickFormatter, FixedTicker, NumeralTickFormatter
 
 from explorer.analysis.sources import POLICIES
+from explorer.options import look_up
 from explorer.plots.axes import AxesChart, key_columns, key_mark
-from explorer.plots.bands import between
+from explorer.plots.bands import POWER_OF_TEN, between, log_ticks
 from explorer.plots.chart import Mark, Picture
 from explorer.plots.layers import round_up
+from explorer.plots.theme import LIGHT, Theme
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import ArrayLike
 
 _MOST_BARS = 50
-MEASURES = {"error": "error in the weights", "uncertainty": "uncertainty, in bits"}
+MEASURES = {"error": "error (log scale)", "uncertainty": "bits in doubt"}
 
 
 def sizes_picture(sizes: np.ndarray) -> Picture:
@@ -59,7 +61,7 @@ class SizeChart(AxesChart):
 
 
 def race_picture(
-    table: pd.DataFrame | None, measure: str, own: tuple[Sequence[int], Sequence[float]] = ((), ())
+    table: pd.DataFrame | None, measure: str, own: tuple[ArrayLike, ArrayLike] = ((), ())
 ) -> Picture:
     """What `RaceChart` shows: each policy's mean and range over seeds, and a run of one's own.
 
@@ -76,6 +78,9 @@ def race_picture(
         x = curve.index.to_numpy(float)
         picture[policy] = {"x": x, "y": curve["mean"].to_numpy()}
         picture[f"{policy}_band"] = between(x, curve["min"].to_numpy(), curve["max"].to_numpy())
+    if measure == "error":
+        for part in filter(None, picture.values()):
+            part["y"] = np.log10(np.maximum(part["y"], 1e-6))
     return picture
 
 
@@ -83,6 +88,26 @@ class RaceChart(AxesChart):
     """Shows `race_picture`s. The x axis runs at least to `reach`."""
 
     x_label, reach = "cascades", 10
+
+    def __init__(self, measure: str, theme: Theme = LIGHT) -> None:
+        self.y_label, self._logarithmic = look_up(MEASURES, measure, "measure"), measure == "error"
+        super().__init__(theme)
+
+    def decorate(self, figure: Any) -> None:
+        super().decorate(figure)
+        figure.xaxis.ticker.min_interval = 1
+        if self._logarithmic:
+            ticker = figure.ygrid.ticker = FixedTicker()
+            figure.yaxis[0].update(
+                ticker=ticker, formatter=CustomJSTickFormatter(code=POWER_OF_TEN)
+            )
+
+    def refresh(self, figure: Any) -> None:
+        super().refresh(figure)
+        if self._logarithmic:
+            low, high = self.y_limits
+            fine = [tick for tick in np.log10([0.1, 0.2, 0.3, 0.5, 0.7, 1]) if tick >= low]
+            figure.yaxis.ticker.ticks = fine if -1.1 < low < high < 0.3 else log_ticks(low, high)
 
     def marks(self) -> dict[str, Mark]:
         theme = self.theme
@@ -106,8 +131,16 @@ class RaceChart(AxesChart):
             for axis in "xy"
         )
         last = x.max(initial=0)
-        self.x_limits = 0, 1.02 * (self.reach if last <= self.reach else round_up(last))
+        self.x_limits = (
+            0,
+            1.02 * self.reach * 1.5 ** np.ceil(np.log(max(last / self.reach, 1)) / np.log(1.5)),
+        )
         self.y_limits = 0, 1.15 * round_up(y.max(initial=0) or 1)
+        if self._logarithmic:
+            low, high = np.floor(10 * y.min(initial=-0.3)) / 10, np.ceil(10 * y.max(initial=0)) / 10
+            self.y_limits = low - 0.02, high + 0.12 * (high - low)
         words = [name * bool(picture[name]) for name in POLICIES]
         words.append("you" * (any(words) and len(picture["own"]["x"]) > 0))
-        super().show(picture | {"key": key_columns(words, 0, self.y_limits[1])})
+        super().show(
+            picture | {"key": key_columns(words, 0.12 * self.x_limits[1], self.y_limits[1])}
+        )
