@@ -162,6 +162,24 @@ def log_evidence(odds: Odds, context: Context, first: int, last: int) -> float:
     return total + log(product)
 
 
+@kernel
+def weigh_hint(odds: Odds, context: Context, dyads: np.ndarray, effects: np.ndarray) -> np.ndarray:
+    """Σ log Z of some dyads i < j, at each of several effects of the hint."""
+    totals = np.zeros(len(effects))
+    for k, hinted in enumerate(np.exp(effects)):
+        given = Odds(
+            odds.send, odds.receive, odds.mutual, odds.inside, hinted, odds.closure, odds.marks
+        )
+        for row in range(len(dyads)):
+            i, j = dyads[row, 0], dyads[row, 1]
+            apart, together, same, _ = _tables(given, context, i, j)
+            ratios = np.float64(context.ratio[i, j]), np.float64(context.ratio[j, i])
+            totals[k] += log(
+                (1 - same) * _evidence(apart, *ratios) + same * _evidence(together, *ratios)
+            )
+    return totals
+
+
 @inner
 def _add_state(
     sums: Sums, score: np.ndarray, features: tuple, surprise: float, spread: float, leverage: float

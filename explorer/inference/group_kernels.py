@@ -16,7 +16,7 @@ import numpy as np
 from explorer.numerics.jit import inner, kernel
 from explorer.numerics.lanes import exp, log
 
-_SHARE_COUNT = 5.0  # of the Dirichlet prior on the groups' shares
+SHARE_COUNT = 5.0  # of the Dirichlet prior on the groups' shares
 _TOLERANCE = 2e-4
 
 
@@ -118,7 +118,7 @@ def propagate(
             rates[0] = (between + 1.0) / (everywhere - inside + 1.0)
             rates[1] = max((within + 1.0) / (inside + 1.0), rates[0])
         for k in range(groups):
-            shares[k] = (membership[:, k].sum() + _SHARE_COUNT) / (nodes + groups * _SHARE_COUNT)
+            shares[k] = (membership[:, k].sum() + SHARE_COUNT) / (nodes + groups * SHARE_COUNT)
         if change < _TOLERANCE:
             break
     return log_evidence, same

@@ -9,19 +9,19 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from explorer.inference.group_kernels import Evidence, propagate
+from explorer.inference.group_kernels import SHARE_COUNT, Evidence, propagate
 from explorer.priors.structure.blocks import MOST_GROUPS
 
 _FIRST_GROUPS = 8
 _TRIAL_SWEEPS, _MERGE_SWEEPS = 40, 12
-_LEAST_GAIN = 1.0  # in the score, for which the groups on show are given up
+_LEAST_GAIN = 0.5  # in the score, for which the groups on show are given up
 
 
 class Grouping(NamedTuple):
     membership: np.ndarray
     shares: np.ndarray
     rates: np.ndarray  # of links outside and inside groups, against a prior without groups
-    score: float = -math.inf  # the log evidence, less a penalty for each group
+    score: float = -math.inf  # the log evidence, less what the groups cost
     same: np.ndarray = np.empty(0)  # by entry of the evidence
 
     @property
@@ -33,8 +33,10 @@ def settle(evidence: Evidence, start: Grouping, sweeps: int) -> Grouping:
     """Improve a grouping, keeping its number of groups."""
     membership, shares, rates = (np.array(part, order="C") for part in start[:3])
     log_evidence, same = propagate(evidence, membership, shares, rates, sweeps)
-    parameters = start.count - 1 + (start.count > 1)
-    score = log_evidence - 0.5 * parameters * math.log(len(membership))
+    # Occam's factors of the shares and of the rates' contrast, and a prior that halves with K.
+    nodes, count = membership.shape
+    each = 0.5 * math.log1p(nodes / (count * SHARE_COUNT)) + math.log(2)
+    score = log_evidence - (count - 1) * each - (count > 1) * 0.5 * math.log(nodes)
     return Grouping(membership, shares, rates, score, same)
 
 

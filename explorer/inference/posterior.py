@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
-_Z90 = 1.645  # sds either side of the mean that hold 90% of a Gaussian
-
 
 @dataclass(frozen=True, eq=False)
 class Posterior(Pairwise):
@@ -63,11 +61,7 @@ class Posterior(Pairwise):
     @property
     def hint_interval(self) -> tuple[float, float] | None:
         """The central 90% interval of the hint's effect on the log-odds, if that was learned."""
-        structure = self.problem.structure
-        if structure is None or structure.hint_sd is None:
-            return None
-        effect, margin = structure.values["hint"], _Z90 * structure.hint_sd
-        return effect - margin, effect + margin
+        return None if self.problem.structure is None else self.problem.structure.hint_interval
 
     @property
     def log_evidence(self) -> float | None:

@@ -16,7 +16,7 @@ from explorer.inference.problem import Problem
 from explorer.inference.structure_learning import limited_ratio
 from explorer.inference.structure_sweeps import Labels
 from explorer.priors.structure.dyads import mark_pairs
-from explorer.priors.structure.graphs import empty_graph
+from explorer.priors.structure.graphs import OUT, empty_graph
 
 _MOST_OFFER = 0.95  # a link that the guide is sure of is still offered its end
 _STRAY_OFFERS = 2.0  # links offered to each node in a sweep, whatever the guide says
@@ -34,43 +34,67 @@ class StructureChains:
     ) -> None:
         assert problem.structure is not None
         self._problem, self._chains, self._rngs = problem, chains, rngs
+        self._state = problem.structure
         state, data, nodes = problem.structure, problem.data, len(problem.nodes)
-        self._dyads = _lay_out(problem, guide)
+        self._dyads, exists = _lay_out(problem, guide)
+        self._edges = float(exists.sum(dtype=np.float64))
+        self._variance = float(np.sum(exists * (1 - exists), dtype=np.float64))
         cost = np.zeros((nodes * (len(state.shares) > 1),) * 2, np.float32)
-        structure_sweeps.write_costs(self._dyads.odds, cost)
         self._graphs, self._labels = [], []
         for chain, rng in zip(chains, rngs, strict=True):
             below = state.membership.cumsum(axis=1)[:, :-1]
-            graph = empty_graph(np.sum(below < rng.random((nodes, 1)), axis=1))
-            labels = Labels(cost, np.log(state.shares), *np.zeros((2, *state.membership.shape)))
+            self._graphs.append(empty_graph(np.sum(below < rng.random((nodes, 1)), axis=1)))
             on = chain.strength > 0
-            structure_sweeps.begin(graph, labels, data.source[on], data.target[on])
-            self._graphs.append(graph)
-            self._labels.append(labels)
+            structure_sweeps.add_edges(self._graphs[-1], data.source[on], data.target[on])
+            by_group = np.zeros((2, *state.membership.shape))
+            self._labels.append(Labels(cost, np.log(state.shares), *by_group))
         self._counts = np.zeros((len(chains), nodes, nodes), np.uint32)
+        self._price_groups()
+
+    @property
+    def retunes(self) -> bool:
+        return self._dyads.odds.closure != 0
+
+    def retune(self, gain: float) -> None:
+        """Move the intercept, so that the chains hold as many edges as the guide expects.
+
+        Triangles leave the prior's normaliser unknown. The guide's mean field then sets the
+        intercept too high for the exact prior, which would be far denser than its `density`.
+        """
+        edges = np.mean([np.bitwise_count(g.bits[OUT].view(np.uint64)).sum() for g in self._graphs])
+        step = np.clip(0.5 * (self._edges - edges) / (self._variance + 10), -0.5, 0.5)
+        self._state = replace(self._state, intercept=self._state.intercept + gain * float(step))
+        self._dyads = self._dyads._replace(odds=self._state.odds(self._dyads.odds.marks))
+
+    def _price_groups(self) -> None:
+        structure_sweeps.write_costs(self._dyads.odds, self._labels[0].cost)
+        for graph, labels in zip(self._graphs, self._labels, strict=True):
+            structure_sweeps.sum_costs(graph, labels)
 
     def sweep(self, index: int, given: tuple, *run: Any) -> None:
         """`given` and `run` are the kernel's arguments before and after those kept here."""
         own = self._chains[index], self._graphs[index], self._labels[index], self._counts[index]
         structure_sweeps.sweeps(*given, self._dyads, *own, *run, self._rngs[index])
 
-    def forget(self) -> None:
+    def end_warmup(self) -> None:
         """Leave the sweeps so far out of the averages."""
+        if self.retunes:
+            self._price_groups()
         self._counts[:] = 0
         for labels in self._labels:
             labels.sums[:] = 0
 
     def averaged(self, sweeps: int) -> Problem:
         """The problem, with what the chains have found of groups and of pairs in no event."""
-        state, draws = self._problem.structure, sweeps * len(self._chains)
-        assert state is not None
+        state, draws = self._state, sweeps * len(self._chains)
         state = replace(state, sampled=self._counts.sum(axis=0, dtype=np.float32) / draws)
         if len(state.shares) > 1:
             state = replace(state, membership=sum(labels.sums for labels in self._labels) / draws)
         return replace(self._problem, structure=state)
 
 
-def _lay_out(problem: Problem, guide: BeliefMarginals) -> Dyads:
+def _lay_out(problem: Problem, guide: BeliefMarginals) -> tuple[Dyads, np.ndarray]:
+    """What the chains share, and every pair's probability according to the guide."""
     assert problem.structure is not None
     data, nodes = problem.data, len(problem.nodes)
     candidate = np.full((nodes, nodes), -1, np.int32)
@@ -83,4 +107,5 @@ def _lay_out(problem: Problem, guide: BeliefMarginals) -> Dyads:
     exists[data.source, data.target] = guide.exists
     offer = np.minimum(exists + exists.T + _STRAY_OFFERS / nodes, _MOST_OFFER)
     hazard = np.cumsum(-np.log1p(-np.triu(offer, 1)), axis=1, dtype=np.float64)
-    return Dyads(problem.structure.odds(mark_pairs(problem.facts, nodes)), candidate, ratio, hazard)
+    odds = problem.structure.odds(mark_pairs(problem.facts, nodes))
+    return Dyads(odds, candidate, ratio, hazard), exists

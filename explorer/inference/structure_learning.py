@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -19,6 +20,7 @@ from explorer.numerics.threads import each_span
 from explorer.priors.structure import ALL_TERMS, Structure, Structured
 from explorer.priors.structure.degrees import fit_effects
 from explorer.priors.structure.dyads import mark_pairs
+from explorer.priors.structure.hint import effect_interval
 from explorer.priors.structure.triangles import Neighbours, expect_changes
 
 Outcome = TypeVar("Outcome")
@@ -47,9 +49,7 @@ def calibrated(
     low, high = -math.inf, math.inf
     for _ in range(60 if wanted else 0):
         odds = state.odds(marks)
-        parts = each_rows(
-            lambda a, b, o=odds: dyad_kernels.count_edges(o, context, a, b), len(marks)
-        )  # type: ignore[misc]
+        parts = each_rows(partial(dyad_kernels.count_edges, odds, context), len(marks))
         edges, slope = np.sum(parts, axis=0) - [known, 0]
         error = math.log(wanted / max(edges, 1e-300))
         low, high = (state.intercept, high) if error > 0 else (low, state.intercept)
@@ -81,13 +81,13 @@ class StructureLearner:
         nodes, terms = len(problem.nodes), problem.structure.values
         self._tolerance, self._steps, self.change = tolerance, 0, 0.0
         self._marks = mark_pairs(problem.facts, nodes)
+        self._hinted = np.unique(np.sort(problem.facts.hint, axis=1), axis=0)
         used = True, "triangles" in terms, "blocks" in terms
         self._context = Context(*(np.zeros((nodes * on,) * 2, np.float32) for on in used))
         self._rates = np.ones(2)
         self._rng = np.random.default_rng(0)
         self._reduction: object = None
         self._searched = False
-        self._last = np.zeros(len(FEATURES)), np.ones(len(FEATURES))
 
     def observe(self, problem: Problem, candidates: Beliefs, rungs: Beliefs) -> Beliefs:
         """Take in every pair's L; return the rungs' beliefs with their pairs' mean probability."""
@@ -119,7 +119,8 @@ class StructureLearner:
                 state = _learn_degrees(state, sums)
         if "triangles" in state.values:
             graph = _neighbours(dyads, len(self._marks), _least_edge(problem))
-            expect_changes(graph, self._context.change, _KEEP if self._steps > 1 else 0.0)
+            keep = _KEEP if self._steps > 1 else 0.0
+            expect_changes(graph, float(old.values["triangles"]), self._context.change, keep)
         if "blocks" in state.values and has_data and self._steps < _GROUP_STEPS:
             state = self._learn_groups(state, sums, dyads)
         state = calibrated(state, self._marks, self._context, problem)
@@ -178,15 +179,21 @@ class StructureLearner:
         step = np.linalg.solve(curvature, directions @ sums.score - precision * now)
         step /= max(1.0, np.abs(step).max() / _LONGEST_MOVE)
         new = np.clip(now + step, *np.array([Structure.param[name].bounds for name in names]).T)
-        state = replace(
+        if "hint" in names:
+            given, axes = (state.odds(self._marks), self._context, self._hinted), [0, *free]
+            interval = effect_interval(
+                state.values["hint"],
+                partial(dyad_kernels.weigh_hint, *given),
+                sums.score[axes],
+                sums.scatter[np.ix_(axes, axes)],
+                np.append(0.0, precision),
+            )
+            state = replace(state, hint_interval=interval)
+        return replace(
             state,
             values=state.values | dict(zip(names, new.tolist(), strict=True)),
             intercept=state.intercept + float(directions[:, 0] @ (new - now)),
         )
-        if "hint" in names:
-            scatter = sums.scatter[np.ix_([0, *free], [0, *free])] + np.diag([1e-9, *precision])
-            state = replace(state, hint_sd=math.sqrt(np.linalg.inv(scatter)[-1, -1]))
-        return state
 
     def _learn_groups(self, state: Structured, sums: Sums, dyads: np.ndarray) -> Structured:
         contrast = 0.0 if "blocks" in state.learned else sums.links[1] / max(sums.links[0], 1e-300)
@@ -252,7 +259,7 @@ def _neighbours(dyads: np.ndarray, nodes: int, least: float) -> Neighbours:
         least *= 1.5
     start, _, other, order = _both_ends(dyads, nodes)
     edge = dyads[:, 2:4] * _fade(dyads[:, 2:4], least)
-    return Neighbours(start, other, np.concatenate([edge, edge[:, ::-1]])[order])
+    return Neighbours(start, other, np.minimum(np.concatenate([edge, edge[:, ::-1]])[order], 1.0))
 
 
 def _link_evidence(

@@ -40,10 +40,14 @@ def write_costs(odds: Odds, cost: np.ndarray) -> None:
 
 
 @kernel
-def begin(graph: Graph, labels: Labels, source: np.ndarray, target: np.ndarray) -> None:
-    """Put edges into an empty graph, and sum the costs of its groups."""
+def add_edges(graph: Graph, source: np.ndarray, target: np.ndarray) -> None:
     for edge in range(len(source)):
         graphs.flip(graph, source[edge], target[edge])
+
+
+@kernel
+def sum_costs(graph: Graph, labels: Labels) -> None:
+    labels.crowding.fill(0.0)
     for i in range(len(labels.cost)):
         for j in range(len(labels.cost)):
             labels.crowding[i, graph.labels[j]] += labels.cost[i, j]

@@ -118,7 +118,7 @@ def test_its_expectation_over_uncertain_edges():
     owner, other = np.nonzero(chance)
     edge = np.column_stack([chance[owner, other], chance[other, owner]])
     change = np.zeros((4, 4), np.float32)
-    expect_changes(Neighbours(np.arange(0, 13, 3), other.copy(), edge), change, 0.0)
+    expect_changes(Neighbours(np.arange(0, 13, 3), other.copy(), edge), 0.0, change, 0.0)
     mass = np.where(GRAPHS, chance, 1 - chance).prod(axis=(1, 2))
     statistic = reference.triangle_statistic(GRAPHS)
     for i, j in zip(owner, other, strict=True):

@@ -28,8 +28,8 @@ class Structured:
         float32 [source, target]. Until the first sweep it is None, and the density stands for it.
     sampled
         Under MCMC, the share of sweeps in which each pair that is in no event was an edge.
-    hint_sd
-        The standard error of the hint's effect, if that is learned.
+    hint_interval
+        The central 90% interval of the hint's effect, if that is learned.
     """
 
     values: dict[str, float]
@@ -40,7 +40,7 @@ class Structured:
     shares: np.ndarray
     chance: np.ndarray | None = None
     sampled: np.ndarray | None = None
-    hint_sd: float | None = None
+    hint_interval: tuple[float, float] | None = None
 
     @property
     def has_evidence(self) -> bool:
