@@ -43,7 +43,7 @@ export function render({model}) {
   const show = () => {
     const {style} = document.documentElement
     const address = new URL(location)
-    const sizes = {"font-size": `${100 * ENLARGED}%`, "--enlarged": 1.12}
+    const sizes = {"font-size": `${100 * ENLARGED}%`, "--enlarged": 1.07}
     for (const [name, size] of Object.entries(sizes)) style.setProperty(name, model.presenting ? size : "")
     if (model.presenting) address.searchParams.set("present", 1)
     else address.searchParams.delete("present")

@@ -53,7 +53,7 @@ class Text(Light):
         # A fixed size must grow with the text in presentation mode.
         sides = [side for side in ("width", "height") if params.get(side)]
         if rules := [f"min-{side}: {params[side] / 16}rem !important" for side in sides]:
-            params.setdefault("stylesheets", [f":host {{ {'; '.join(rules)} }}"])
+            params.setdefault("stylesheets", [f":host, :host > div {{ {'; '.join(rules)} }}"])
         super().__init__(text=text, kind=kind, **{"margin": 0, **params})
 
 

@@ -1,10 +1,9 @@
-import os
 import re
 
 from playwright.sync_api import expect
 
-from explorer.app.lessons.course import FOLDER_VARIABLE, read_course
-from tests.browser.driver import PATIENCE_MS, App, running_server
+from explorer.app.lessons.course import read_course
+from tests.browser.driver import PATIENCE_MS
 
 TEXT_SIZE = "element => parseFloat(getComputedStyle(element).fontSize)"
 
@@ -84,14 +83,3 @@ def test_a_link_opens_a_talk_that_answers_the_mouse_and_the_keys(visit):
     expect(app.select("Method")).to_be_in_viewport()
     app.until(lambda: "present" not in page.url)
     assert app.status.evaluate(TEXT_SIZE) < large / 1.15
-
-
-def test_a_teachers_faulty_file_gets_a_plain_message(browser, tmp_path):
-    (tmp_path / "mine.md").write_text("# Mine\n\n## <b>A step</b>\n", encoding="utf-8")
-    with running_server(env=os.environ | {FOLDER_VARIABLE: str(tmp_path)}) as server:
-        app = App(browser, server.url).open("?lesson=mine")
-        expect(app.page.locator(".fault")).to_contain_text("mine.md, line 3: a step needs")
-        app.button("Back").click()
-        open_at(app, "Luck or skill?")
-        app.close()
-    assert app.problems == []

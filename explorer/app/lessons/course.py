@@ -56,7 +56,7 @@ def read_course() -> list[Lesson]:
     """The lessons that ship, then a teacher's own. One of the same name takes the other's place."""
     lessons = list(_read_folder(ASSETS / "lessons"))
     if own := os.environ.get(FOLDER_VARIABLE):
-        fault = f"{FOLDER_VARIABLE} should name a folder with lesson files (.md), and does not."
+        fault = f"There is no lesson file (.md) in the folder of --lessons or {FOLDER_VARIABLE}."
         lessons += list(_read_folder(Path(own).expanduser())) or [
             Lesson("own", "Your lessons", fault=fault)
         ]
@@ -102,10 +102,13 @@ def _step(tokens: list[Token]) -> Step:
     for heading in _SECTIONS:
         if not sections.get(heading, [])[3:]:
             raise _fault(tokens[0], f"this step has no text under “### {heading.title()}”.")
+    question, choices, right = _question(sections["predict"])
     return Step(
         _plain(tokens[:3]),
         _html(text),
-        *_question(sections["predict"]),
+        question,
+        choices,
+        right,
         _plain(sections["try"][3:]),
         _html(sections["answer"][3:]),
         *_stage(blocks[0]),

@@ -63,7 +63,6 @@ def presenter(session: Session) -> pn.Row:
 
     def follow(*_: object) -> None:
         remote.param.update(presenting=session.presenting, listening=session.tab == TAB)
-        button.icon = "cancel_presentation" if session.presenting else "co_present"
         session.theme = scaled(session.theme, _MARK_SCALE if session.presenting else 1.0)
 
     session.presenting = asked_for("present") == "1"

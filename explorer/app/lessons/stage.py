@@ -89,11 +89,12 @@ class Stage:
         self._task = Text("", "title busy task")
         self._waiting = Text("", "note", width=64)
         self._play = _button("Play", self.toggle, icon="play_arrow")
-        self._figures = Facts(align="center", styles={"flex": "1 1 0"})
+        at_right = {"flex": "none", "margin-left": "auto"}
+        self._figures = Facts(align="center", sizing_mode=None, styles=at_right)
         self._row = row(sizing_mode="stretch_both", gap=16, styles={"min-height": "0"})
         self._bar = row(gap=20, styles={"min-height": f"calc(3.6 * {_TEXT})"})
         self._figures.stylesheets = [
-            f".figures {{ font-size: calc(1.2 * {_TEXT}); justify-content: end; }}"
+            f".figures {{ font-size: calc(1.2 * {_TEXT}); contain: none; }}"
             f".figures dt {{ font-size: 0.7em; }} .figures dd {{ font-size: 1.25em; }}"
         ]
         self._task.stylesheets = [f".task {{ font-size: calc(1.05 * {_TEXT}); }}"]
@@ -212,7 +213,7 @@ class Stage:
     def _tick(self) -> None:
         frames, now = self._session.frames, time.monotonic()
         if self._step is None or self._session.tab != TAB:
-            return None
+            return
         if self._build_at is not None:
             if now < self._build_at:
                 frames.wake(self._build_at - now)
@@ -221,7 +222,7 @@ class Stage:
         if self._busy_since is not None:
             if now > self._busy_since + _PATIENCE_SECONDS:
                 self._waiting.text = "working…"
-            return None
+            return
         if self._playing and not self._stale and frames.caught_up:
             if now >= self._due:
                 self._due = now + self.widget.pace

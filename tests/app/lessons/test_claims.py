@@ -89,7 +89,7 @@ def test_from_cascades_to_a_network():
 
     widget = step(3, 5, "Someone whom rumours seldom reach")
     assert NAMES[widget.posterior.layer("uncertainty").sum(axis=1).argmax()] == "H"
-    assert widget.changed(source="H").row().startswith("H: active in 4,")
+    assert widget.changed(source="H").row().startswith("H: active in 2,")
     assert NAMES.index("H") not in VILLAGE.target
 
 

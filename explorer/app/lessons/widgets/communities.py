@@ -107,7 +107,7 @@ class Communities(Widget):
     def partition(self) -> Partition:
         return self._after(self.moves)
 
-    @plot(PartitionChart, share=1.7)
+    @plot(PartitionChart, share=1.3)
     def network(self, size: Size) -> Drawn:
         network, _, places = self.planted
         ring = Arrangement.ring(len(places)).positions
@@ -126,7 +126,7 @@ class Communities(Widget):
             history = [self._after(self.moves[:k]) for k in range(first, len(self.moves) + 1)]
             ahead = history[-1:] * (_MOVES_SHOWN + 1 - len(history))
             picture = score_picture(history + ahead, len(history) - 1)
-        return Drawn("Gain in log", picture | {"key": {}}, BAYES_KEY)
+        return Drawn("Log", picture | {"key": {}}, BAYES_KEY)
 
     @plot(RaceChart)
     def by_count(self, size: Size) -> Drawn:
@@ -134,8 +134,9 @@ class Communities(Widget):
         cuts = [self._score(self._cut(pieces)) for pieces in range(1, self.pieces + 1)]
         x, picture, ends = np.arange(1, len(cuts) + 1), {}, []
         for part, colour in BAYES_KEY:
-            picture[colour] = {"x": x, "y": [getattr(cut, f"log_{part}") for cut in cuts]}
-            ends.append(Disc(x[-1], picture[colour]["y"][-1], 10, colour))
+            y = [getattr(cut, f"log_{part}") for cut in cuts]
+            picture[colour] = {"x": x, "y": y}
+            ends.append(Disc(x[-1], y[-1], 10, colour))
         picture["discs"] = columns(ends)
         limits = (0.5, 16.5), (1.6 * cuts[0].log_posterior, 5)
         return Drawn("Log", picture, BAYES_KEY, lambda chart: chart.frame(*limits, "groups"))

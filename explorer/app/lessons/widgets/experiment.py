@@ -94,13 +94,13 @@ class NextExperiment(Widget):
         x, y = (1.25 * _PLACES).T.copy()
         drawn.picture["labels"] = {"x": x, "y": y, "text": list(figures), "lift": np.zeros(len(x))}
         if not self.hints:
-            return drawn._replace(key=(("numbers: times active", "ink"),))
+            return drawn._replace(key=(("times active", "ink"),))
         drawn.picture["rings"] = ring_around(drawn.picture, int(self.gains.argmax()))
-        return drawn._replace(key=(("numbers: expected information", "ink"),))
+        return drawn._replace(key=(("information", "ink"),))
 
     @plot(RaceChart)
     def race(self, size: Size) -> Drawn:
-        return _race("Bits of doubt", self.curves, {})
+        return _race("Bits", self.curves, {})
 
     @plot(RaceChart)
     def tournament(self, size: Size) -> Drawn:

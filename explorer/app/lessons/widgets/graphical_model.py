@@ -58,7 +58,8 @@ class GraphicalModel(Widget):
             for parent in map(_VARIABLES.__getitem__, variable.parents):
                 along = np.array([x - parent.x, y - parent.y]) * pixels
                 tip = (x, y) - along / np.hypot(*along) * (diameter / 2 + 12) / pixels
-                strokes.append(Stroke(parent.x, parent.y, *tip, "highlight" if chosen else "muted"))
+                colour = "highlight" if chosen else "muted"
+                strokes.append(Stroke(parent.x, parent.y, tip[0], tip[1], colour))
                 heads.append((*tip, np.arctan2(along[1], along[0]) - np.pi / 2))
         picture = {
             "boxes": _PLATES,

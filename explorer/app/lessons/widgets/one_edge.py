@@ -44,7 +44,7 @@ class OneEdge(Widget):
     def edge(self) -> Edge:
         followed = self._followed
         events = [(k, "Ann", 0) for k in range(len(followed) + 1)]  # a last one, never seen
-        events += [(k, "Bo", 1) for k in np.flatnonzero(followed)]
+        events += [(k, "Bo", 1) for k in np.flatnonzero(followed).tolist()]
         beta = {"prior.shape": self.a, "prior.mean": self.a / (self.a + self.b)}
         options = {"model": "ic", "prior.density": min(self.exists, _SURE), **beta}
         cascades = Cascades.from_events(events, ["Ann", "Bo"])

@@ -58,7 +58,7 @@ class TwoSuspects(Widget):
     @plot(PlaneChart, share=1.6)
     def plane(self, size: Size) -> Drawn:
         picture = _plane(self.suspects, self.fits) | walk_picture(*self.path)
-        key = [("exact: 50, 80, 95%", "accent")]
+        key = [("exact", "accent")]
         key += [("accepted", "ink"), ("rejected", "bad")] * self.walk
         key += [("variational", "warm"), ("MAP", "highlight")] * self.fits
         return Drawn("Posterior", picture, tuple(key), lambda c: c.frame(_IN_VIEW, _ANN, _BO))
