@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from explorer.analysis.checks import check_prior as check_prior
     from explorer.analysis.comparison import compare as compare
+    from explorer.analysis.heldout import held_out_score as held_out_score
+    from explorer.analysis.prior_layers import prior_layers as prior_layers
     from explorer.analysis.reach import influence as influence
     from explorer.analysis.reach import what_if as what_if
     from explorer.analysis.sources import suggest as suggest
+    from explorer.analysis.sweep import sweep_prior as sweep_prior
     from explorer.api import explore as explore
     from explorer.api import find_communities as find_communities
     from explorer.api import fit as fit
@@ -32,12 +35,15 @@ _HOMES = {
     "explore": "api",
     "find_communities": "api",
     "fit": "api",
+    "held_out_score": "analysis.heldout",
     "influence": "analysis.reach",
     "open_study": "api",
+    "prior_layers": "analysis.prior_layers",
     "read_cascades": "data.reading",
     "read_network": "data.edges",
     "simulate": "api",
     "suggest": "analysis.sources",
+    "sweep_prior": "analysis.sweep",
     "what_if": "analysis.reach",
 }
 __all__ = list(_HOMES)

@@ -73,7 +73,7 @@ class SpikePrior(Prior):
     density = param.Number(
         None,
         bounds=(1e-7, 0.999),
-        softbounds=(0.001, 0.9),
+        softbounds=(0.0001, 0.9),
         label="Density",
         doc="The share of ordered pairs that are edges. Learned unless you fix it.",
     )
