@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any
 
 import panel as pn
 import psutil
+from tornado.ioloop import IOLoop
 from tornado.web import OutputTransform
 
 from explorer.data import limits
@@ -16,6 +18,7 @@ from explorer.errors import InputError
 
 USUAL_TABS = 60
 _SPARE_BYTES = 500_000_000  # a new tab is not let in to take the last of the memory
+_COLLECT_SECONDS = (2, 6)
 _FULL = (
     "<h2>Cascade Explorer is full</h2>"
     "<p>This server has no room for another tab. Close one that you no longer need, or wait a "
@@ -33,6 +36,7 @@ class Door:
         self.shared = bool(_setting("SHARED", int(shared)))
         self.most_tabs = _setting("TABS", USUAL_TABS)
         self.tabs = 0
+        self._collections: list[object] = []
 
     @property
     def is_full(self) -> bool:
@@ -51,6 +55,12 @@ class Door:
 
     def _leave(self, _context: Any) -> None:
         self.tabs -= 1
+        # A page is full of cycles, which an idle server would never collect; and what finalizers
+        # let go of in one collection is freed only by the next.
+        loop = IOLoop.current()
+        for timer in self._collections:
+            loop.remove_timeout(timer)
+        self._collections = [loop.call_later(delay, gc.collect) for delay in _COLLECT_SECONDS]
 
     @contextmanager
     def limits(self) -> Iterator[None]:

@@ -60,8 +60,6 @@ class Table:
         foreign = ~clean.str.isascii()
         if foreign.any():
             clean[foreign] = clean[foreign].str.normalize("NFC").str.strip("\ufeff\u200b")
-        if clean.str.startswith("'").any():  # the apostrophe that keeps =1+1 from being a formula
-            clean = clean.str.replace(r"^'('*\s*[-=+@])", r"\1", regex=True)
         codes, distinct = pd.factorize(clean.str.strip())
         cells = codes.astype(np.int32)[cells + 1]
         table = cls(name, pd.Series(distinct), cells, np.asarray(lines), **rest)
@@ -75,7 +73,9 @@ class Table:
         encoded = pc.dictionary_encode(flat)
         cells = np.full((len(widths), width), -1, np.int32)
         cells[np.arange(width) < widths[:, None]] = encoded.indices.to_numpy()
-        return cls.of(name, encoded.dictionary, cells, lines, widths=widths, **rest)
+        # In a text file, an apostrophe keeps a name such as =1+1 from being a formula.
+        texts = pc.replace_substring_regex(encoded.dictionary, r"^'('*\s*[-=+@])", r"\1")
+        return cls.of(name, texts, cells, lines, widths=widths, **rest)
 
     def __len__(self) -> int:
         return len(self.cells)

@@ -21,6 +21,7 @@ from explorer.plots.cascades import SizeChart, TimelineChart, size_picture, time
 if TYPE_CHECKING:
     from explorer.app.session import Session
 
+_OF_THE_DATA = ("model.end", "model.step")
 _ASK = "Choose…"
 _ANSWERS = {
     "node-rows": "Each row is a node",
@@ -105,10 +106,8 @@ class Importer:
 
     def _settings(self) -> Settings:
         """The settings in force, less those that speak of the last data's nodes or clock."""
-        cleared: dict[str, Any] = {"knowledge": None}
-        given = self._session.settings.options()
-        cleared |= {name: None for name in ("model.end", "model.step") if name in given}
-        return self._session.settings.changed(cleared)
+        options = self._session.settings.changed({"knowledge": None}).options()
+        return Settings.from_options({n: v for n, v in options.items() if n not in _OF_THE_DATA})
 
     def _read(self, draft: Draft) -> None:
         def failed(error: Exception) -> None:

@@ -50,6 +50,7 @@ class Desk:
         self.browser = Browser(width=0, height=0)
         self.dialogs = pn.Row(width=0, height=0, margin=0)
         self._saving = Job(session, "Saving…", lane="files")
+        self._sorting = Job(session, lane="files")
         session.frames.tickers.append(self._show_view)
         if self.in_browser:  # a notebook's address is not ours
             shown = ["frame", "tab", "cutoff", "order_by", "node", "edge"]
@@ -100,10 +101,12 @@ class Desk:
 
     def open(self, upload: Upload) -> None:
         """Restore a study, or show the import screen for any other file."""
-        if not is_study(upload):
-            self.importer.begin(upload)
-            return
+        self._sorting.start(
+            lambda _: is_study(upload),
+            lambda study: (self._restore if study else self.importer.begin)(upload),
+        )
 
+    def _restore(self, upload: Upload) -> None:
         def restored(outcome: tuple[Study, dict[str, float]]) -> None:
             self._show(*outcome)
             refitted = REFITTED.format(name=upload.name)
@@ -198,9 +201,14 @@ class Desk:
             session.player.adopt(Frame(request, study.posterior, _WARM not in study.view, figures))
 
     def _show_view(self) -> None:
-        if self._waiting is not None and self._waiting[0] is self._session.dataset:
-            view, self._waiting = self._waiting[1], None
+        if self._waiting is None:
+            return
+        (dataset, view), request = self._waiting, self._session.player.request
+        if dataset is self._session.dataset:
+            self._waiting = None
             view.show(self._session)
+        elif request is None or request.dataset is not dataset:  # it failed, or was overtaken
+            self._waiting = None
 
     def _write_link(self, _scene: object) -> None:
         if self._waiting is not None:
