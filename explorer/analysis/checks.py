@@ -15,8 +15,16 @@ from explorer.analysis.findings import (
 )
 from explorer.analysis.predictive import FIGURES, Predictive, predict
 from explorer.analysis.prior_draws import draw_prior_networks, edges_of, prior_edges
-from explorer.analysis.refits import Report, finish, quick_settings, run_without, silent, within
-from explorer.analysis.rejections import lacks_evidence, rejections
+from explorer.analysis.refits import (
+    Report,
+    finish,
+    lacks_evidence,
+    quick_settings,
+    run_without,
+    silent,
+    within,
+)
+from explorer.analysis.rejections import rejections
 from explorer.analysis.shapes import SHAPES, shape_of
 from explorer.data.network import Network
 from explorer.errors import InputError
@@ -74,7 +82,8 @@ class PriorCheck:
 
 def fitted_values(posterior: Posterior) -> tuple[str, ...]:
     """The names of the prior's values that were learned from the data."""
-    return tuple(name for name in posterior.learned if not name.startswith("model."))
+    names = posterior.learned if len(posterior.problem.cascades) else ()
+    return tuple(name for name in names if not name.startswith("model."))
 
 
 def check_prior(posterior: Posterior, seed: int = 0, report: Report = silent) -> PriorCheck:
@@ -112,10 +121,8 @@ def check_prior(posterior: Posterior, seed: int = 0, report: Report = silent) ->
         more = shape_findings(posterior, shapes[0], shapes[1])
         rejected += [finding for finding in more if finding.setting not in named]
     suspect = rejected[0].setting if rejected else _suspect(posterior)
-    before = checks[0] and cascade_finding(checks[0], "This prior", suspect)
-    after = checks[1] and cascade_finding(
-        checks[1], "The fitted network", suspect if rejected else "model"
-    )
+    before = cascade_finding(checks[0], "This prior", suspect)
+    after = cascade_finding(checks[1], "The fitted network", suspect if rejected else "model")
     findings = [finding for finding in (before, *rejected, after) if finding]
     takes_structure = posterior.problem.prior.has_spike and posterior.model.hazards_add
     if shapes[0] and shapes[1] and not rejected and takes_structure:
@@ -179,7 +186,7 @@ def _suspect(posterior: Posterior) -> str:
 
 
 def _notes(posterior: Posterior, check: Predictive | None) -> list[str]:
-    notes = []
+    notes = [] if len(posterior.problem.cascades) else ["There are no cascades to check against."]
     if fitted := fitted_values(posterior):
         names = ", ".join(name.partition(".")[2] for name in fitted)
         note = f"The prior is fitted to these data ({names})"

@@ -1,5 +1,6 @@
 """Two results side by side: what differs, and which may be called better."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -118,8 +119,19 @@ class Comparison:
         return pd.DataFrame(rows, list(verdicts), columns)
 
 
-def compare(a: Posterior, b: Posterior, seed: int = 0, report: Report = silent) -> Comparison:
+def compare(
+    a: Posterior,
+    b: Posterior,
+    seed: int = 0,
+    report: Report = silent,
+    score: Callable[..., HeldOut] = held_out_score,
+) -> Comparison:
     """Compare two results, and cross-validate both on the same folds.
+
+    Parameters
+    ----------
+    score
+        Stands in for `held_out_score`, for a caller that remembers earlier scores.
 
     Examples
     --------
@@ -134,8 +146,8 @@ def compare(a: Posterior, b: Posterior, seed: int = 0, report: Report = silent) 
         a,
         b,
         (
-            held_out_score(a, seed, within(report, 0, 0.5), ends),
-            held_out_score(b, seed, within(report, 0.5, 1), ends),
+            score(a, seed, within(report, 0, 0.5), ends),
+            score(b, seed, within(report, 0.5, 1), ends),
         ),
     )
 

@@ -51,8 +51,10 @@ def about(value: float) -> str:
     return text.replace("-", "−", value < 0)
 
 
-def cascade_finding(check: Predictive, who: str, setting: str) -> Finding | None:
+def cascade_finding(check: Predictive | None, who: str, setting: str) -> Finding | None:
     """What the simulated cascades get wrong, if anything; `who` made them."""
+    if check is None:
+        return None
     sentences = []
     if check.conflicts("size"):
         simulated, observed = check.figures("size")
@@ -63,7 +65,7 @@ def cascade_finding(check: Predictive, who: str, setting: str) -> Finding | None
     if check.conflicts("duration"):
         simulated, observed = check.figures("duration")
         expected = about(simulated.mean())
-        sentences.append(f"expects cascades to last {expected}; yours last {about(observed)}.")
+        sentences.append(f"expects a mean duration of {expected}; yours is {about(observed)}.")
     if check.conflicts("die at once"):
         simulated, observed = check.figures("die at once")
         sentences.append(
@@ -85,7 +87,7 @@ def structure_hints(posterior: Posterior, prior: Shapes, found: Shapes) -> list[
         higher = found[figure].mean() > prior[figure].mean()
         if higher and not explained and (text := _mismatch(figure, prior, found)):
             remedy = Remedy(f"Add {term}", {"structure": [*terms, term]})
-            hints.append(Finding(text, "structure", False, remedy))
+            hints.append(Finding(text, f"structure={term}", False, remedy))
     return hints
 
 

@@ -67,9 +67,8 @@ class Predictive:
         simulated, observed = self.figures(name)
         count = min(len(self.observed.size), len(self.simulated[0].size))
         if name == "die at once":  # on this scale a share's sampling sd is the same everywhere
-            return stands_out(
-                *(np.arcsin(np.sqrt(x)) for x in (simulated, observed)), 0.5 / count**0.5
-            )
+            angles, angle = np.arcsin(np.sqrt(simulated)), np.arcsin(np.sqrt(observed))
+            return stands_out(angles, angle, 0.5 / count**0.5)
         # The shift keeps the log of a mean near zero from swinging wildly.
         shift = 0.1 * max(simulated.mean(), observed) * (name == "duration") + 1e-300
         return stands_out(

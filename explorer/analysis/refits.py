@@ -40,6 +40,12 @@ def quick_settings(posterior: Posterior) -> Settings:
     return quick
 
 
+def lacks_evidence(posterior: Posterior) -> bool:
+    """Whether the prior has structure under which the evidence is unknown."""
+    structure = posterior.problem.structure
+    return structure is not None and not structure.has_evidence
+
+
 def workable(settings: Settings, options: Mapping[str, Any], cascades: Cascades) -> dict[str, Any]:
     """The options, with another method if the one in these settings cannot work with them."""
     for more in ({}, {"method": "bp"}, {"method": "mcmc"}):

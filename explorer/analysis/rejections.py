@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.analysis.findings import Finding, Remedy, about
-from explorer.analysis.refits import Report, quick_settings, refit
+from explorer.analysis.refits import Report, lacks_evidence, quick_settings, refit
 from explorer.inference import Posterior
 
 # Under a right prior, twice the gain from learning three of its values is χ² with three degrees of
@@ -14,7 +14,6 @@ from explorer.inference import Posterior
 CLEAR_LOSS = 10.0
 # A pseudo-likelihood counts a link once for each pair that it bears on.
 _OVERCOUNT = 3.0
-_WITHOUT_EVIDENCE = ("triangles", "degrees", "blocks")
 _EFFECTS = {
     "structure.reciprocity": "a returned edge",
     "structure.triangles": "an edge that closes triangles",
@@ -24,11 +23,6 @@ _EFFECTS = {
 
 Options = dict[str, Any]
 Fit = Callable[[Options], Posterior]
-
-
-def lacks_evidence(posterior: Posterior) -> bool:
-    """Whether the prior has structure under which the evidence is unknown."""
-    return any(term in _WITHOUT_EVIDENCE for term in posterior.settings.terms)
 
 
 def rejections(posterior: Posterior, report: Report) -> list[Finding]:
@@ -111,7 +105,7 @@ def _evidence_loss(result: Posterior, best: Posterior) -> float:
 def _pseudo_loss(result: Posterior, best: Posterior) -> float:
     """Σ log(1 − π + πL) over pairs, at the chances π of the best fit less at the result's."""
     exists = best.dense(lambda columns: columns.exists)
-    better, own = (np.clip(p.problem.chances, 1e-7, 1 - 1e-6) for p in (best, result))  # type: ignore[type-var]
+    better, own = (np.clip(np.asarray(p.problem.chances), 1e-7, 1 - 1e-6) for p in (best, result))
     ratio = exists * own / better + (1 - exists) * (1 - own) / (1 - better)
     return -float(np.log(ratio).sum(dtype=float)) / _OVERCOUNT
 

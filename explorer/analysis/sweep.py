@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from explorer.analysis.refits import Report, finish, quick_settings, silent
+from explorer.analysis.refits import Report, finish, lacks_evidence, quick_settings, silent
 from explorer.analysis.statements import rounded
 from explorer.data.cascades import positions
 from explorer.errors import InputError
 from explorer.inference import Posterior, Run
 from explorer.inference.columns import INTERVAL
 
-_POINTS = 13
+_POINTS, _COSTLY_POINTS = 13, 9
+# Far from a good value, triangles, degrees and groups creep for hundreds of sweeps after the edges
+# have settled.
+_COSTLY_SWEEPS = 16
 
 
 def sweepable(posterior: Posterior) -> dict[str, Any]:
@@ -34,12 +37,13 @@ def sweep_values(posterior: Posterior, name: str) -> np.ndarray:
     if in_weight_units:
         low, high = low * units.typical, high * units.typical
     if name == "prior.density":
-        low = min(low, 0.2 / len(posterior.nodes))
+        low = 0.1 / max(len(posterior.nodes), 10)
     low, high = min(low, current), max(high, current)
+    points = _COSTLY_POINTS if lacks_evidence(posterior) else _POINTS
     if name == "prior.mean" and posterior.problem.prior.has_spike and units.bounded:
-        values = expit(np.linspace(logit(low), logit(high), _POINTS))
+        values = expit(np.linspace(logit(low), logit(high), points))
     else:
-        values = (np.geomspace if low > 0 else np.linspace)(low, high, _POINTS)
+        values = (np.geomspace if low > 0 else np.linspace)(low, high, points)
     if name == "structure.groups":
         values = np.minimum(np.rint(values), len(posterior.nodes))
     values[np.abs(values - current).argmin()] = current
@@ -57,7 +61,10 @@ def sweep_rows(
     _declaration(posterior, name)
     values = list(sweep_values(posterior, name) if values is None else values)
     settings, run = quick_settings(posterior), None
+    if lacks_evidence(posterior):
+        settings = settings.changed({"method.sweeps": _COSTLY_SWEEPS})
     for k, value in enumerate(values):
+        run = None if settings.all_terms else run  # learned structure would cling to the last fit
         run = Run(
             posterior.problem.cascades, settings.changed({name: as_option(name, value)}), warm=run
         )
@@ -87,14 +94,15 @@ def sweep_prior(
     """Fix one prior parameter at each value in turn, and fit the result's data again.
 
     What the result learned is learned again each time, so the rows' evidence can be compared.
-    The fits use belief propagation wherever it applies.
+    The fits use belief propagation wherever it applies. Under triangles, degrees or groups there
+    is no evidence, and each fit stops after 16 sweeps.
 
     Parameters
     ----------
     name
         Such as "prior.density".
     values
-        By default, 13 across the parameter's range.
+        By default, about a dozen across the parameter's range.
     edge
         The names of a source and a target.
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Listed = tuple[np.ndarray, np.ndarray, np.ndarray]  # sources, targets and values
 
+COMPARED = ("probability", "expected_weight", "uncertainty")
 _MOST_DENSE = 4_000_000
 _MOST_LISTED = 100_000
 _MOST_FLIPS = 1_200
@@ -49,7 +50,7 @@ def compared_layers(comparison: Comparison) -> tuple[str, ...]:
     """The layers that both results have."""
     if comparison.a.is_point or comparison.b.is_point:
         return ("expected_weight",)
-    return ("probability", "expected_weight", "uncertainty")
+    return COMPARED
 
 
 def comparison_values(

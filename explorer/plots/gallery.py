@@ -48,7 +48,7 @@ def _tile(network: Network, place: int, found: bool, rng: np.random.Generator) -
     source, target = network.source[order], network.target[order]
     positions = arrange(count, source[: _PULLING * count], target[: _PULLING * count]).positions
     row, column = divmod(place, COLUMNS)
-    x, y = np.float32([column + 0.5, ROWS - row - 0.57])[:, None] + positions.T * [[0.42], [0.35]]
+    x, y = np.array([[column + 0.5], [ROWS - row - 0.57]]) + positions.T * [[0.42], [0.35]]
     shown = np.flatnonzero(~np.isnan(x))
     drawn = np.flatnonzero(~np.isnan(x[source] + x[target]))[:_MOST_LINES]
     source, target = source[drawn], target[drawn]
@@ -61,9 +61,11 @@ def _tile(network: Network, place: int, found: bool, rng: np.random.Generator) -
         0.4 + 0.6 * degree / max(degree.mean(), 1)
     )
     colour = np.full(count, _FOUND * found) if network.groups is None else network.groups % 10
-    faintness = min(1.0, (150 / max(len(drawn), 1)) ** 0.4)
-    words = f"{'your data' if found else 'prior'} · {edges:,} edges"
-    caption = {"x": [column + 0.5], "y": [ROWS - row - 0.1]}
+    # Lines that are left out lend their ink to the rest, so that a denser network looks denser.
+    linked = np.count_nonzero(~np.isnan(x[network.source] + x[network.target]))
+    faintness = min(1.0, (150 / max(linked, 1)) ** 0.55 * linked / max(len(drawn), 1))
+    words = f"{'posterior' if found else 'prior'} · {edges:,} edges"
+    caption: Columns = {"x": [column + 0.5], "y": [ROWS - row - 0.1]}
     caption["text"] = [words + ("" if len(shown) == count else " · a part")]
     blank: Columns = {"x": [], "y": [], "text": []}
     return {

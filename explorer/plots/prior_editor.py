@@ -85,12 +85,12 @@ class EditorChart(CurveChart):
         key = {**TEXT, "text_align": "right", "text_font_style": "bold"}
         point = {"fill_color": theme.surface, "line_color": theme.accent, "line_width": 2.2}
         return {
-            "found": Mark(
-                hv.Rectangles,
-                {"fill_color": theme.warm, "fill_alpha": 0.3, "line_color": theme.surface},
-            ),
             "filled": Mark(hv.Area, {**plain, "fill_color": theme.accent, "fill_alpha": 0.07}),
             "middle": Mark(hv.Area, {**plain, "fill_color": theme.accent, "fill_alpha": 0.14}),
+            "found": Mark(
+                hv.Rectangles,
+                {"fill_color": theme.warm, "fill_alpha": 0.55, "line_color": theme.surface},
+            ),
             "curve": Mark(hv.Curve, {"line_color": theme.accent, "line_width": 2.5}),
             "sketch": Mark(hv.Curve, {"line_color": theme.highlight, "line_width": 2.5}),
             "spike": Mark(hv.Rectangles, {**plain, "fill_color": theme.accent, "fill_alpha": 0.7}),

@@ -67,7 +67,12 @@ class SweepChart(CurveChart):
         now = [float(self._place(np.array(table.attrs["current"])))]
         picture["now"] = {"x0": now, "x1": now, "y0": [low - span], "y1": [high + 0.06 * span]}
         picture["line"] = {"x": x, "y": y}
-        picture["fits"] = {"x": x, "y": y, "value": values}
+        picture["fits"] = {
+            "x": x,
+            "y": y,
+            "value": values,
+            "fill": 1.0 * table["converged"].to_numpy(),
+        }
         picture["key"] = {**top, "x": [x.min()], "text": [words]}
         self.show(picture)
 
@@ -86,7 +91,12 @@ class SweepChart(CurveChart):
         theme = self.theme
         key = {**TEXT, "text_font_style": "bold"}
         ring = {"fill_color": None, "line_color": theme.good, "line_width": 2, "size": value(14)}
-        dot = {"fill_color": theme.accent, "line_color": None, "size": value(6)}
+        dot = {
+            "fill_color": theme.accent,
+            "fill_alpha": "fill",
+            "line_color": theme.accent,
+            "size": value(6),
+        }
         return {
             "interval": Mark(
                 hv.Area, {"fill_color": theme.warm, "fill_alpha": 0.15, "line_color": None}
@@ -96,7 +106,7 @@ class SweepChart(CurveChart):
                 hv.Segments, {"line_color": theme.highlight, "line_width": 1.5, "line_dash": [4, 3]}
             ),
             "line": Mark(hv.Curve, {"line_color": theme.accent, "line_width": 2.2}),
-            "fits": Mark(hv.Points, dot, ("value",)),
+            "fits": Mark(hv.Points, dot, ("value", "fill")),
             "best": Mark(hv.Points, ring),
             "key": Mark(hv.Labels, {**key, "text_color": theme.accent, "text_align": "left"}),
             "weight_key": Mark(hv.Labels, {**key, "text_color": theme.warm, "text_align": "right"}),
@@ -120,7 +130,7 @@ class SweepChart(CurveChart):
 
     def refresh(self, figure: Any) -> None:
         if self._logarithmic:
-            self._tickers[1].ticks = log_ticks(*self.x_limits)
+            self._tickers[1].ticks = log_ticks(*self.x_limits, most=6)
         figure.xaxis[0].update(
             ticker=self._tickers[self._logarithmic], formatter=self._formats[self._logarithmic]
         )

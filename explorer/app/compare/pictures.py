@@ -19,7 +19,7 @@ from explorer.app.text import Text
 from explorer.app.widgets import Control
 from explorer.inference import Posterior
 from explorer.plots.chart import Picture
-from explorer.plots.contrasts import compared_layers, comparison_values, flips_picture
+from explorer.plots.contrasts import COMPARED, compared_layers, comparison_values, flips_picture
 from explorer.plots.cutoff import Cutoff, choose_edges
 from explorer.plots.graph import GraphChart
 from explorer.plots.heatmap import HeatmapChart
@@ -40,7 +40,8 @@ class Pictures:
         self._choice = lru_cache(2)(partial(choose_edges, cutoff=Cutoff()))
         self._kind = switch("Show as", {"Heatmaps": False, "Graphs": True})
         self._kind.param.watch(self._switch, "value")
-        self._select = Control(picker("Layer to compare", [self._layer], width=140), self._choose)
+        options = {LAYERS[name].title: name for name in COMPARED}
+        self._select = Control(picker("Layer to compare", options, width=140), self._choose)
         self.controls = self._kind, self._select.widget
         self._names = [Text("", "note line") for _ in _TITLES]
         self._notes = [Text("", "note line") for _ in _TITLES]

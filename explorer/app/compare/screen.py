@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import panel as pn
 
 from explorer.analysis.comparison import Comparison, Verdict, compare
+from explorer.analysis.heldout import HeldOut, held_out_score
 from explorer.analysis.refits import Report
 from explorer.app.compare.pictures import Pictures
 from explorer.app.compare.pinning import pin_button
@@ -22,14 +24,16 @@ from explorer.app.text import Text, counted, number
 from explorer.inference import Posterior
 
 _LISTED = 100
+_KEY = "Higher is better. The held-out score is the log probability of a cascade that the fit has not seen."
 _INVITATION = "B is the result on screen. Change the prior, model or method, and it follows."
 
 
 class Compare:
     def __init__(self, session: Session) -> None:
         self._session, self._tab, activity = session, session.building, Activity()
+        self._scored: WeakKeyDictionary[Posterior, HeldOut] = WeakKeyDictionary()
         self._sides = activity.add(Follower(session, _side_by_side, self._results))
-        self._scores = activity.add(Follower(session, _scored, self._results, lane="check"))
+        self._scores = activity.add(Follower(session, self._compare, self._results, lane="check"))
         pictures = Pictures(session, self._sides)
         self._settings = Remarks(columns="auto 1fr 1fr")
         self._flips = Listing(session.select)
@@ -49,7 +53,7 @@ class Compare:
             grid(
                 *pictures.cards,
                 card("Settings that differ", self._settings),
-                card("Which is better?", self._verdicts),
+                card("Which is better?", self._verdicts, Text(_KEY, "note")),
                 card(self._flips_title, self._flips),
                 areas=["a b c", "d e f"],
                 rows="1.5fr 1fr",
@@ -80,6 +84,17 @@ class Compare:
                 session.tell("These data have other nodes, so their result is now pinned as A.")
             session.pinned = result
         return session.pinned, result
+
+    def _compare(self, a: Posterior, b: Posterior, report: Report) -> Comparison:
+        return compare(a, b, report=report, score=self._score)
+
+    def _score(self, result: Posterior, seed: int, report: Report, ends: Any) -> HeldOut:
+        """A is cross-validated once, however many results are held against it."""
+        if ends is not None:
+            return held_out_score(result, seed, report, ends)
+        if result not in self._scored:
+            self._scored[result] = held_out_score(result, seed, report)
+        return self._scored[result]
 
     def _restore(self) -> None:
         if self._session.pinned is not None:
@@ -131,10 +146,6 @@ def _side_by_side(a: Posterior, b: Posterior, report: Report) -> Comparison:
     comparison = Comparison(a, b)
     report(0.5, f"{counted(len(comparison.flips[0]), 'edge')} flipped")
     return comparison
-
-
-def _scored(a: Posterior, b: Posterior, report: Report) -> Comparison:
-    return compare(a, b, report=report)
 
 
 def _score_rows(title: str, verdict: Verdict) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from explorer.analysis.prior_layers import PRIOR_LAYERS, prior_layers
 from explorer.analysis.refits import Report
 from explorer.analysis.sweep import as_option, sweep_prior, sweepable
 from explorer.app.lab.controls import pair_name, scene_heatmap, select_on_tap
-from explorer.app.lab.following import Follower, settled
+from explorer.app.lab.following import Follower, of_result, settled
 from explorer.app.listing import Listing, Row
 from explorer.app.scene import Scene
 from explorer.app.style import card, grid, picker, plot
@@ -45,7 +45,7 @@ class LayerCards:
             Follower(
                 session,
                 prior_layers,
-                lambda: (result := settled(session)) and (result,),
+                partial(of_result, session),
                 lambda: lab.shows(deciding),
             )
         )
@@ -134,7 +134,7 @@ class SweepCard:
             chart.show_table(table)
         self._note.text = self._sweep.remark or "Click a curve to adopt that value."
         if self._sweep.state == "done" and not table["converged"].all():
-            self._note.text += f" {(~table['converged']).sum()} of the fits did not converge."
+            self._note.text += " Hollow: not converged."
 
 
 def _sweep(

@@ -46,7 +46,10 @@ class Checks:
             card(
                 "Cascades and network",
                 strips,
-                Text("Grey: prior. Blue: posterior. Orange: observed. Bars hold 90%.", "note"),
+                Text(
+                    "Grey: prior. Blue: posterior. Orange: observed.\nA bar holds 90% of the simulations.",
+                    "note",
+                ),
             ),
             card("What the checks found", self._list),
             areas=["a b c", "d d c"],

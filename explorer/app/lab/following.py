@@ -17,6 +17,11 @@ from explorer.errors import InputError
 from explorer.inference import Posterior
 
 
+def of_result(session: Session) -> tuple[Posterior] | None:
+    """The inputs of a `Follower` whose work takes the result alone."""
+    return None if (result := settled(session)) is None else (result,)
+
+
 def settled(session: Session) -> Posterior | None:
     """The result; or, while the run is paused, the posterior on screen."""
     return session.result or (None if session.player.playing else session.posterior)
@@ -107,7 +112,7 @@ class Activity:
             visible=False,
             align="end",
         )
-        self._resume.on_click(lambda _: [follower.again() for follower in self._followers])
+        self._resume.on_click(self._again)
         self.view: pn.Column = stack(
             self._resume,
             gap=20,
@@ -122,6 +127,10 @@ class Activity:
         self.view.insert(len(self.view) - 1, follower.job.view)
         follower.param.watch(self._offer, "state")
         return follower
+
+    def _again(self, _event: object) -> None:
+        for follower in self._followers:
+            follower.again()
 
     def _offer(self, _event: object) -> None:
         self._resume.visible = any(follower.state == "cancelled" for follower in self._followers)

@@ -16,7 +16,7 @@ from explorer.app.lab.assuming import assuming
 from explorer.app.lab.controls import filling, switch
 from explorer.app.lab.deciding import deciding
 from explorer.app.lab.expecting import expecting
-from explorer.app.lab.following import Activity, Follower, settled
+from explorer.app.lab.following import Activity, Follower, of_result
 from explorer.app.lab.remarks import Remarks, line
 from explorer.app.session import Session
 from explorer.app.style import row, stack
@@ -41,8 +41,8 @@ class Lab(param.Parameterized):
         self.check = self.activity.add(
             Follower(
                 session,
-                check_prior,
-                lambda: (result := settled(session)) and (result, result.settings.seed),
+                lambda result, report: check_prior(result, result.settings.seed, report),
+                lambda: of_result(session),
                 lane="check",
             )
         )
