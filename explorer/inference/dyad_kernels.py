@@ -29,6 +29,12 @@ class Context(NamedTuple):
     same: np.ndarray  # above the diagonal: the chance of one group, less this dyad's evidence
 
 
+def groups_only(same: np.ndarray) -> Context:
+    """A context with no evidence and no triangles, which is enough to count the prior's edges."""
+    unused = np.zeros((0, 0), np.float32)
+    return Context(unused, unused, same)
+
+
 class Sums(NamedTuple):
     """Sums over dyads, by the entries of FEATURES or by node and (sender, receiver)."""
 

@@ -28,6 +28,10 @@ class Grouping(NamedTuple):
     def count(self) -> int:
         return len(self.shares)
 
+    @property
+    def tells_apart(self) -> bool:
+        return bool(np.ptp(self.membership, axis=0).max() > 1e-6)
+
 
 def settle(evidence: Evidence, start: Grouping, sweeps: int) -> Grouping:
     """Improve a grouping, keeping its number of groups."""
@@ -51,7 +55,7 @@ def search(
     nodes = len(current.membership)
     most = max(min(MOST_GROUPS, nodes // 3), count or 1)
     best = current = settle(evidence, current, _MERGE_SWEEPS)
-    if count and np.ptp(current.membership) < 1e-6 and count > 1:  # a tie that must be broken
+    if count and count > 1 and not current.tells_apart:  # a tie that must be broken
         best = current._replace(score=-math.inf)
     start = np.ones((nodes, min(max(_FIRST_GROUPS, 2 * (count or 0)), most)))
     for attempt in range(MOST_GROUPS):
@@ -105,9 +109,11 @@ def _merged(grouping: Grouping, links: sparse.csr_array, weight: np.ndarray) -> 
 
 
 def _recoloured(new: Grouping, old: Grouping) -> Grouping:
-    """Number the new groups as the old ones that they overlap most."""
-    overlap = np.zeros((new.count, new.count))
-    shared = min(old.count, new.count)
-    overlap[:shared] = np.einsum("nk,nl->kl", old.membership[:, :shared], new.membership)
+    """Number the new groups as the old ones that they overlap most, or else in the nodes' order."""
+    place = np.einsum("n,nk->k", np.linspace(0, 1, len(new.membership)), new.membership)
+    place /= new.membership.sum(axis=0) + 1e-9
+    overlap = 1e-3 * np.outer(np.arange(new.count), place)
+    shared = min(old.count, new.count) * old.tells_apart
+    overlap[:shared] += np.einsum("nk,nl->kl", old.membership[:, :shared], new.membership)
     order = linear_sum_assignment(overlap, maximize=True)[1]
     return new._replace(membership=new.membership[:, order], shares=new.shares[order])

@@ -137,7 +137,7 @@ class Sampler:
             for chain in self._chains:
                 chain.moves[:] = 0
             if self._structure:
-                self._structure.end_warmup()
+                self._structure.forget()
         warming = self._sweep < self._warmup
         learning = warming and (self._retunes or not self._guided)
         period = _LEARN if learning else _REFRESH

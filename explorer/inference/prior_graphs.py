@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.data import limits
-from explorer.inference.dyad_kernels import Context
+from explorer.inference.dyad_kernels import groups_only
 from explorer.inference.posterior import Posterior
 from explorer.inference.problem import Problem
 from explorer.inference.structure_learning import calibrated
@@ -43,8 +43,8 @@ def sample_graph(fit: Posterior | Problem, rng: np.random.Generator) -> DrawnGra
         return _independent(problem, rng)
     labels = rng.choice(len(state.shares), nodes, p=state.shares)
     effects = state.values.get("degrees", 0.0) * rng.standard_normal((nodes, 2))
-    marks, unused = mark_pairs(problem.facts, nodes), np.zeros((0, 0), np.float32)
-    context = Context(unused, unused, (labels[:, None] == labels).astype(np.float32))
+    marks = mark_pairs(problem.facts, nodes)
+    context = groups_only((labels[:, None] == labels).astype(np.float32))
     odds = calibrated(replace(state, effects=effects), marks, context, problem).odds(marks)
     graph = graphs.empty_graph(labels)
     edges = _draw_dyads(odds._replace(closure=0.0), graph, rng)

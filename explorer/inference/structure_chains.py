@@ -10,10 +10,12 @@ import numpy as np
 
 from explorer.inference import structure_sweeps
 from explorer.inference.beliefs import BeliefMarginals, solve_unseen
+from explorer.inference.dyad_kernels import groups_only
 from explorer.inference.dyad_moves import Dyads
+from explorer.inference.group_kernels import write_same
 from explorer.inference.moves import Chain
 from explorer.inference.problem import Problem
-from explorer.inference.structure_learning import limited_ratio
+from explorer.inference.structure_learning import calibrated, limited_ratio
 from explorer.inference.structure_sweeps import Labels
 from explorer.priors.structure.dyads import mark_pairs
 from explorer.priors.structure.graphs import OUT, empty_graph
@@ -39,7 +41,7 @@ class StructureChains:
         self._dyads, exists = _lay_out(problem, guide)
         self._edges = float(exists.sum(dtype=np.float64))
         self._variance = float(np.sum(exists * (1 - exists), dtype=np.float64))
-        cost = np.zeros((nodes * (len(state.shares) > 1),) * 2, np.float32)
+        cost = self._group_costs() if len(state.shares) > 1 else np.zeros((0, 0), np.float32)
         self._graphs, self._labels = [], []
         for chain, rng in zip(chains, rngs, strict=True):
             below = state.membership.cumsum(axis=1)[:, :-1]
@@ -48,8 +50,8 @@ class StructureChains:
             structure_sweeps.add_edges(self._graphs[-1], data.source[on], data.target[on])
             by_group = np.zeros((2, *state.membership.shape))
             self._labels.append(Labels(cost, np.log(state.shares), *by_group))
+            structure_sweeps.sum_costs(self._graphs[-1], self._labels[-1])
         self._counts = np.zeros((len(chains), nodes, nodes), np.uint32)
-        self._price_groups()
 
     @property
     def retunes(self) -> bool:
@@ -66,20 +68,28 @@ class StructureChains:
         self._state = replace(self._state, intercept=self._state.intercept + gain * float(step))
         self._dyads = self._dyads._replace(odds=self._state.odds(self._dyads.odds.marks))
 
-    def _price_groups(self) -> None:
-        structure_sweeps.write_costs(self._dyads.odds, self._labels[0].cost)
-        for graph, labels in zip(self._graphs, self._labels, strict=True):
-            structure_sweeps.sum_costs(graph, labels)
+    def _group_costs(self) -> np.ndarray:
+        """What sharing a group adds to each dyad's log normaliser.
+
+        At the intercept that triangles have lowered it would be too little, and all nodes would
+        crowd into one group.
+        """
+        state, marks = self._state, self._dyads.odds.marks
+        cost = np.zeros(marks.shape, np.float32)
+        if self.retunes:
+            write_same(state.membership, cost, 0, len(cost))
+            state = calibrated(state, marks, groups_only(cost), self._problem)
+            self._state = replace(self._state, plain_intercept=state.intercept)
+        structure_sweeps.write_costs(state.odds(marks), cost)
+        return cost
 
     def sweep(self, index: int, given: tuple, *run: Any) -> None:
         """`given` and `run` are the kernel's arguments before and after those kept here."""
         own = self._chains[index], self._graphs[index], self._labels[index], self._counts[index]
         structure_sweeps.sweeps(*given, self._dyads, *own, *run, self._rngs[index])
 
-    def end_warmup(self) -> None:
+    def forget(self) -> None:
         """Leave the sweeps so far out of the averages."""
-        if self.retunes:
-            self._price_groups()
         self._counts[:] = 0
         for labels in self._labels:
             labels.sums[:] = 0

@@ -79,7 +79,7 @@ class StructureLearner:
     def __init__(self, problem: Problem, tolerance: float) -> None:
         assert problem.structure is not None
         nodes, terms = len(problem.nodes), problem.structure.values
-        self._tolerance, self._steps, self.change = tolerance, 0, 0.0
+        self._tolerance, self._steps = tolerance, 0
         self._marks = mark_pairs(problem.facts, nodes)
         self._hinted = np.unique(np.sort(problem.facts.hint, axis=1), axis=0)
         used = True, "triangles" in terms, "blocks" in terms
@@ -106,6 +106,13 @@ class StructureLearner:
 
     def step(self, problem: Problem) -> Problem:
         """The problem at better values and chances; the same object once they have settled."""
+        if not self._steps and problem.chances is not None:
+            # A warm start may get only a sweep or two, so it goes straight to learning.
+            problem, self._steps = self._step(problem), _SEARCHES[0]
+        return self._step(problem)
+
+    def _step(self, problem: Problem) -> Problem:
+        """The first step only lays out the context, since the strengths' scores depend on it."""
         old = state = problem.structure
         assert old is not None and state is not None
         has_data = len(problem.data.count) > 0
@@ -128,12 +135,10 @@ class StructureLearner:
 
         before, chance = self._chance(problem), np.empty(self._marks.shape, np.float32)
         given = state.odds(self._marks), self._context, before, chance
-        self.change = max(
-            each_rows(lambda a, b: dyad_kernels.write_chances(*given, a, b), len(chance))
-        )
+        change = max(each_rows(lambda a, b: dyad_kernels.write_chances(*given, a, b), len(chance)))
         moved = max(abs(state.values[name] - value) for name, value in old.values.items())
         unsure = self._steps < 2 or ("blocks" in state.values and has_data and not self._searched)
-        if self.change <= self._tolerance and moved <= _TOLERANCE and not unsure:
+        if change <= self._tolerance and moved <= _TOLERANCE and not unsure:
             return problem
         return replace(problem, structure=replace(state, chance=chance))
 

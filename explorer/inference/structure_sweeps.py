@@ -47,7 +47,6 @@ def add_edges(graph: Graph, source: np.ndarray, target: np.ndarray) -> None:
 
 @kernel
 def sum_costs(graph: Graph, labels: Labels) -> None:
-    labels.crowding.fill(0.0)
     for i in range(len(labels.cost)):
         for j in range(len(labels.cost)):
             labels.crowding[i, graph.labels[j]] += labels.cost[i, j]

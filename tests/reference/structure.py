@@ -28,11 +28,13 @@ def log_prior(graphs, state, hinted):
     nodes, strength = len(hinted), lambda name: state.values.get(name, 0.0)
     plain = state.intercept + state.effects[:, :1] + state.effects[:, 1] + strength("hint") * hinted
     mutual = (graphs * np.swapaxes(graphs, 1, 2)).sum(axis=(1, 2)) / 2
+    lift = 0.0 if state.plain_intercept is None else state.plain_intercept - state.intercept
     by_labels = []
     for labels in map(np.array, product(range(len(state.shares)), repeat=nodes)):
         log_odds = plain + strength("blocks") * (labels[:, None] == labels)
         logs = (graphs * log_odds).sum(axis=(1, 2)) + strength("reciprocity") * mutual
-        by_labels.append(logs - logsumexp(logs) + np.log(state.shares[labels]).sum())
+        normaliser = logsumexp(logs + lift * graphs.sum(axis=(1, 2)))
+        by_labels.append(logs - normaliser + np.log(state.shares[labels]).sum())
     return logsumexp(by_labels, axis=0) + strength("triangles") * triangle_statistic(graphs)
 
 

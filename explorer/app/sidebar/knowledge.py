@@ -18,9 +18,9 @@ from explorer.errors import InputError
 from explorer.priors.knowledge import Knowledge
 
 _MARKS = {
-    "known": ("check_circle", "Known: this edge certainly exists.", "success"),
-    "forbidden": ("block", "Forbid: this edge certainly does not exist.", "error"),
-    "": ("undo", "Clear: leave this edge to the data again.", "default"),
+    "known": ("task_alt", "Known: this edge certainly exists.", "success.main"),
+    "forbidden": ("block", "Forbid: this edge certainly does not exist.", "error.main"),
+    "": ("undo", "Clear: leave this edge to the data again.", "text.primary"),
 }
 
 
@@ -104,7 +104,7 @@ def edge_marks(session: Session) -> pn.Row:
     def follow(_scene: object) -> None:
         now = "" if session.inspected is None else session.settings.knowledge.status(*names())
         for status, button in buttons.items():
-            button.color = _MARKS[status][2] if status == now else "default"
+            button.sx = {"color": _MARKS[status][2] if status == now else "text.secondary"}
         buttons["known"].visible = session.settings.prior.has_spike
         buttons[""].visible = bool(now)
 

@@ -29,7 +29,7 @@ def effect_interval(
     scatter: np.ndarray,
     precision: np.ndarray,
 ) -> tuple[float, float]:
-    """The central 90% interval of h, on a grid: it is lopsided if nearly all hinted pairs are edges.
+    """The central 90% interval of h, on a grid: it is lopsided if hinted pairs are all edges.
 
     h is the gap between the log-odds of the hinted pairs and those of the rest. The likelihood of
     the first is given, by h with all else held; the second's is that of a Poisson count. Both are

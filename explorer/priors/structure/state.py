@@ -28,6 +28,9 @@ class Structured:
         float32 [source, target]. Until the first sweep it is None, and the density stands for it.
     sampled
         Under MCMC, the share of sweeps in which each pair that is in no event was an edge.
+    plain_intercept
+        Under MCMC with triangles and groups, the intercept that would give the density without
+        triangles. The prior's normaliser for each choice of groups is taken there.
     hint_interval
         The central 90% interval of the hint's effect, if that is learned.
     """
@@ -40,6 +43,7 @@ class Structured:
     shares: np.ndarray
     chance: np.ndarray | None = None
     sampled: np.ndarray | None = None
+    plain_intercept: float | None = None
     hint_interval: tuple[float, float] | None = None
 
     @property
