@@ -222,10 +222,11 @@ def _enlarged(style: dict[str, Any], scale: float) -> dict[str, Any]:
     if font := re.fullmatch(r"([\d.]+)(em|px)", str(style.get("text_font_size"))):
         style = style | {"text_font_size": f"{float(font[1]) * scale:.3g}{font[2]}"}
     times = LinearInterpolator(x=[-1e3, 1e3], y=[-1e3 * scale, 1e3 * scale])
+    lengths = {key: getattr(style[key], "value", style[key]) for key in _LENGTHS if key in style}
     return style | {
         key: column_of(length, times) if isinstance(length, str) else length * scale
-        for key, length in style.items()
-        if key in _LENGTHS and isinstance(length, str | int | float)
+        for key, length in lengths.items()
+        if isinstance(length, str | int | float)
     }
 
 

@@ -25,6 +25,7 @@ from explorer.errors import InputError
 from explorer.plots.theme import Theme, scaled
 
 _LARGER = 1.3  # than the marks of the other tabs
+_UNSEEN, _USUAL_AREA = (520.5, 400.5), 480_000  # in pixels; a browser reports whole ones
 _TURN_SECONDS, _PATIENCE_SECONDS = 0.05, 0.7
 _TEXT = "var(--lesson-text)"
 _BUTTON = {"&&": {"fontSize": f"{_TEXT} !important", "px": 2, "whiteSpace": "nowrap"}}
@@ -40,7 +41,7 @@ def show(step: Step, widget: Widget, sizes: dict[str, Size]) -> Shown:
     """All that a step displays of a widget."""
     labels = widget.parts("figure")
     return Shown(
-        {name: getattr(widget, name)(sizes.get(name, (520, 400))) for name in step.plots},
+        {name: getattr(widget, name)(sizes[name]) for name in step.plots},
         [(labels[name].label, getattr(widget, name)()) for name in step.figures],
     )
 
@@ -55,11 +56,6 @@ class PlotView:
         self.view = stack(
             self._caption, plot(self.chart), gap=2, sizing_mode="stretch_both", styles=styles
         )
-
-    def size(self) -> Size:
-        """In the pixels of a picture, which the theme's scale then enlarges."""
-        width, height = self.chart.pixels((520, 400))
-        return width / self.chart.theme.scale, height / self.chart.theme.scale
 
     def paint(self, drawn: Drawn, theme: Theme) -> None:
         key = [(words, getattr(theme, colour)) for words, colour in drawn.key]
@@ -83,7 +79,7 @@ class Stage:
         self._shown: Shown | None = None
         self._stale = self._playing = False
         self._busy_since: float | None = None
-        self._due = 0.0
+        self._due, self._zoom = 0.0, 1.0
         self._grip: tuple[Widget, Point] | None = None
 
         self._task = Text("", "title busy task")
@@ -158,7 +154,16 @@ class Stage:
         self._session.frames.wake()
 
     def _theme(self, theme: Theme) -> Theme:
-        return scaled(theme, theme.scale * _LARGER)
+        return scaled(theme, theme.scale * _LARGER * self._zoom)
+
+    def _measure(self) -> dict[str, Size]:
+        """Fit the marks to the stage, and give the plots' sizes before the theme enlarges them."""
+        pixels = {name: view.chart.pixels(_UNSEEN) for name, view in self._plots.items()}
+        if _UNSEEN not in pixels.values():
+            area = sum(width * height for width, height in pixels.values())
+            self._zoom = min(max(round(4 * (area / _USUAL_AREA) ** 0.5) / 4, 1.0), 2.0)
+        scale = self._theme(self._session.theme).scale
+        return {name: (width / scale, height / scale) for name, (width, height) in pixels.items()}
 
     def _plot(self, name: str) -> PlotView:
         view = PlotView(self.widget.parts("plot")[name], self._theme(self._session.theme))
@@ -231,8 +236,7 @@ class Stage:
             frames.wake(self._due - now)
         if self._stale:
             self._stale, self._busy_since = False, now
-            sizes = {name: view.size() for name, view in self._plots.items()}
-            work = partial(show, self._step, self.widget, sizes)
+            work = partial(show, self._step, self.widget, self._measure())
             frames.submit("lessons", work, partial(self._receive, self._step))
 
     def _receive(self, step: Step, future: Future) -> None:

@@ -63,7 +63,7 @@ class HiddenNetwork(Widget):
 
     @plot(BoldHeatmapChart)
     def entropy(self, size: Size) -> Drawn:
-        return heatmap("Its entropy, in bits", self.posterior, "uncertainty", edge=self._pair)
+        return heatmap("Entropy, in bits", self.posterior, "uncertainty", edge=self._pair)
 
     @button("One more")
     def one_more(self) -> Changes:
