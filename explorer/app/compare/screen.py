@@ -24,7 +24,7 @@ from explorer.app.text import Text, counted, number
 from explorer.inference import Posterior
 
 _LISTED = 100
-_KEY = "Higher is better. The held-out score is the log probability of a cascade that the fit has not seen."
+_KEY = "Higher is better. Held out: the log probability of a cascade that a fit has not seen."
 _INVITATION = "B is the result on screen. Change the prior, model or method, and it follows."
 
 

@@ -47,7 +47,7 @@ class Checks:
                 "Cascades and network",
                 strips,
                 Text(
-                    "Grey: prior. Blue: posterior. Orange: observed.\nA bar holds 90% of the simulations.",
+                    "Grey: prior. Blue: posterior. Orange: observed.\nBars hold 90%.",
                     "note",
                 ),
             ),
