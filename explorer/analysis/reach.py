@@ -169,5 +169,10 @@ def _mean_and_interval(sizes: np.ndarray) -> np.ndarray:
     draws, _, repeats = sizes.shape
     means, noise = sizes.mean(axis=2), sizes.var(axis=2, ddof=1).mean(axis=0) / repeats
     mean, scatter = means.mean(axis=0), np.maximum(means.var(axis=0, ddof=1), 1e-12)
-    kept = np.sqrt(np.maximum(1 - noise / scatter, 0) + 1 / draws)
+    # With few repeats a node's share is itself unsure, and is drawn towards that of all nodes.
+    luck = noise / scatter
+    doubt = 2 / draws * np.maximum(luck, luck.mean()) ** 2 + 1e-12
+    spread = max(luck.var() - doubt.mean(), 0)
+    luck += (luck.mean() - luck) * doubt / (doubt + spread)
+    kept = np.sqrt(np.maximum(1 - luck, 0) + 1 / draws)
     return np.vstack([mean, mean + kept * (np.quantile(means, INTERVAL, axis=0) - mean)])

@@ -15,9 +15,9 @@ def values(app):
     return np.array(app.mark("nodes")["value"], float)
 
 
-def test_replay_what_if_suggest_and_experiment(app):
+def test_replay_what_if_suggest_and_experiment(visit):
+    app = visit("?demo=karate&tab=Spread")
     page = app.page
-    app.tab("Spread")
     expect(page.get_by_text(re.compile(r"Cascade \d+, at time"))).to_be_visible(timeout=120_000)
     app.button("Forward one step of the cascade").click()
     expect(app.button("Play")).to_have_text(re.compile("Play"))

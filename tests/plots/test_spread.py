@@ -8,7 +8,7 @@ from explorer.plots.heatmap import Scale
 from explorer.plots.spread import plot_race
 from explorer.plots.spread.graph import shaded_picture
 from explorer.plots.spread.outcomes import race_picture, sizes_picture
-from explorer.plots.spread.rows import causes_picture, ranking_picture
+from explorer.plots.spread.rows import causes_picture, ranking_picture, time_text
 
 RACE = pd.DataFrame(
     [
@@ -42,6 +42,11 @@ def test_a_row_is_shared_among_its_causes_by_their_probability():
     widths = np.subtract(picture["bars"]["right"], picture["bars"]["left"])
     np.testing.assert_allclose(widths / widths[0], [1, 0.75, 0.25])
     assert causes_picture(["Ann", "Bo", "Cy"], causes, now=2, rows=1)["names"]["text"] == ["Cy"]
+
+
+def test_times_far_from_zero_stay_apart():
+    causes = Causes(np.array([1.7e9, 1.7e9 + 12.345]), *np.zeros((3, 2)))
+    assert [time_text(time, causes) for time in causes.time] == ["1700000000", "1700000012.35"]
 
 
 def test_a_rankings_bars_start_at_zero():

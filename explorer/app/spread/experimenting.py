@@ -68,7 +68,7 @@ def _setting(scene: Scene) -> tuple[World, Settings]:
 
 def _verdict(table: pd.DataFrame | None, racing: bool) -> str:
     if table is None:
-        return "Each policy learns this network from nothing. Can you lower the error sooner than they do?"
+        return "Each policy learns this network from nothing. Can you learn it sooner?"
     bands = f"Lines are means and bands are ranges, over {counted(table.seed.nunique(), 'seed')}"
     if racing or table.groupby(["policy", "cascades"]).size().min() < _SEEDS:
         return bands + ("…" if racing else ".")
@@ -115,6 +115,7 @@ class Experimenting(Mode):
             rows="minmax(0, 1fr) minmax(0, 1.15fr)",
         )
         session.frames.tickers.append(self._tick)
+        session.param.watch(self._forget, "dataset")
 
     def click(self, node: int) -> None:
         if self._turn is not None:
@@ -132,11 +133,15 @@ class Experimenting(Mode):
     def _batch(self, turn: Turn) -> int:
         return -(-len(turn.gain) // 5)
 
-    def _begin(self, scene: Scene) -> None:
+    def _forget(self, *_: object) -> None:
         self._turn, self._race, self._playing, self._problem = None, [], False, ""
         self._clicks.clear()
         self._racing.cancel()
+        self._job.cancel()
         self.redraw()
+
+    def _begin(self, scene: Scene) -> None:
+        self._forget()
         self._job.start(
             lambda _: Turn.of(Experiment.begin(*_setting(scene))), self._take, self._fail
         )
@@ -211,7 +216,8 @@ class Experimenting(Mode):
         if self._for is None or self._for[0] is not scene.dataset:
             return Shading("Experiments", "Waiting for the fit to end…", gain_scale(None))
         if turn is None:
-            return Shading("Experiments", self._problem or "Working…", gain_scale(None))
+            title = "No experiments can be run here" if self._problem else "Experiments"
+            return Shading(title, self._problem or "Working…", gain_scale(None))
         state, cascades = turn.state, turn.state.fit.cascades
         title, key = (
             "Click a node to start a cascade there",

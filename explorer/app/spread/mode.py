@@ -42,7 +42,7 @@ class Shading:
 def gain_scale(gain: np.ndarray | None) -> Scale:
     """From the least gain to the greatest, but never so narrow that noise looks like a choice."""
     high = 1.0 if gain is None else float(gain.max()) or 1.0
-    low = 0.0 if gain is None else min(float(gain.min()), 0.6 * high)
+    low = 0.0 if gain is None else min(float(gain.min()), 0.75 * high)
     return Scale("expected information, in bits", "doubt", low, high)
 
 

@@ -55,8 +55,9 @@ class Planning(Mode):
         ringed, key = [scene.node], "ring: the selected node"
         if scene.node is None:
             ringed = list(positions(table.node[:_RINGED], scene.posterior.nodes))
-            key = "rings: the first on the list"
-        key = f"colour: what a cascade from there is expected to teach · {key}"
+            drawn = scene.arrangement.shown[ringed].all()
+            key = "rings: the first on the list" if drawn else "click a row to go there"
+        key = f"colour: what a cascade would teach · {key}"
         return Shading(_TITLE, key, gain_scale(gain), gain, extras={"ringed": ringed})
 
     def paint(self, scene: Scene, shading: Shading) -> None:

@@ -22,10 +22,11 @@ from explorer.inference import Posterior
 from explorer.plots.arrangement import WHOLE_GRAPH_NODES, arrange
 from explorer.plots.graph import Edges
 from explorer.plots.heatmap import Scale
-from explorer.plots.spread.rows import causes_picture
+from explorer.plots.spread.rows import causes_picture, time_text
 
 _STEP_SECONDS, _FILM_SECONDS = 0.9, 20.0
 _TELLING_SIZE = 22  # of the cascade that is shown first
+_SCALE = Scale("time since the start")
 _KEY = "colour: time of activation · ring: just now · arrows: the likely causes"
 
 
@@ -125,17 +126,17 @@ class Replaying(Mode):
     def shading(self, scene: Scene) -> Shading:
         film = self.answer(self._film, scene)
         if film is None:
-            return Shading("Replay", self._film.remark, Scale("time"))
+            return Shading("Replay", self._film.remark, _SCALE)
         same = self._shown is not None and self._shown.name == film.name
         step = min(self._step, len(film.times) - 1) if same else 0
         now, (when, node, parent, chance) = film.times[step], film.causes
         values = np.full(len(scene.names), np.nan)
-        values[node[when <= now]] = when[when <= now]
+        values[node[when <= now]] = when[when <= now] - when[0]
         arrows, drawn = Edges(parent, node, chance, chance), (parent >= 0) & (chance >= 0.03)
         extras = {"past": arrows.take(drawn & (when < now)), "quiet": 0.22}
         extras |= {"latest": arrows.take(drawn & (when == now)), "ringed": node[when == now]}
-        scale = Scale("time", "belief", when[0], when[-1] if when[-1] > when[0] else when[0] + 1)
-        title = f"Cascade {film.name}, at time {now:.6g}"
+        scale = _SCALE._replace(high=float(np.ptp(when)) or 1.0)
+        title = f"Cascade {film.name}, at time {time_text(now, film.causes)}"
         return Shading(title, _KEY, scale, values, None, film.positions, extras, (film, step))
 
     def paint(self, scene: Scene, shading: Shading) -> None:

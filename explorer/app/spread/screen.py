@@ -99,7 +99,7 @@ class Spread:
     def _paint(self, prepared: tuple[Scene, Mode, Shading, Picture]) -> None:
         scene, mode, shading, picture = prepared
         drawn, count = len(picture["nodes"]["node"]), len(scene.names)
-        part = f"Showing {drawn:,} of {count:,} nodes. " if drawn < count else ""
+        part = f"Showing {drawn:,} of {count:,} nodes · " if drawn < count else ""
         self._title.text, self._key.text = shading.title, part + shading.key
         self._chart.scale = shading.scale
         self._chart.set_theme(scene.theme)

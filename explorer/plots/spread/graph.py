@@ -16,7 +16,7 @@ from explorer.plots.graph import NO_EDGES, Edges, GraphChart, graph_picture
 from explorer.plots.heatmap import Scale
 from explorer.plots.theme import FONT, LIGHT, Theme
 
-_MOST_EDGES = 2000
+_MOST_EDGES, _EDGES_A_NODE = 2000, 7
 _BAR_WIDTH = 80  # pixels that the colour bar takes from the graph
 _FAINTEST = 0.12  # of a palette: a node with a value never looks like one without
 
@@ -46,7 +46,8 @@ def shaded_picture(
         Who activated whom, before this step and in it. Opacity and width are the probability.
     """
     shown = ~np.isnan(positions[:, 0])
-    edges = edges.take(shown[edges.source] & shown[edges.target]).take(slice(_MOST_EDGES))
+    edges = edges.take(shown[edges.source] & shown[edges.target])
+    edges = edges.take(slice(min(_MOST_EDGES, _EDGES_A_NODE * shown.sum())))
     picture = graph_picture(names, positions, edges, groups=np.full(len(names), -1), size=size)
     for mark in ("edges", "heads"):
         picture[mark]["alpha"] = quiet * picture[mark]["alpha"]
@@ -54,8 +55,14 @@ def shaded_picture(
     value = np.asarray(values, np.float32)[nodes["node"]]
     share = np.clip((value - scale.low) / (scale.high - scale.low or 1), 0, 1)
     nodes |= {"value": value, "shade": np.nan_to_num(_FAINTEST + (1 - _FAINTEST) * share)}
-    if picture["inner_labels"]:
-        picture["inner_labels"]["shade"] = nodes["shade"]
+    labels = picture["inner_labels"]
+    for mark, rows in (
+        ("inner_labels", nodes["shade"] > 0.5),
+        ("faint_labels", nodes["shade"] <= 0.5),
+    ):
+        picture[mark] = {key: np.asarray(column)[rows] for key, column in labels.items()}
+        if labels:
+            picture[mark]["text"] = picture[mark]["text"].tolist()
     chosen = np.isin(nodes["node"], ringed)
     picture["rings"] = {key: nodes[key][chosen] for key in ("x", "y")}
     picture["rings"]["size"] = nodes["size"][chosen] + 7
@@ -87,16 +94,13 @@ class ShadedGraph(GraphChart):
         fill = linear_cmap("shade", getattr(theme, self.scale.palette), 0, 1)
         style = {"fill_color": fill, "line_color": theme.muted, "line_alpha": 0.6, "size": "size"}
         plain["nodes"] = Mark(hv.Points, style, (*nodes.columns, "value", "shade"))
-        ink = linear_cmap("shade", [theme.ink, theme.surface], 0, 0.9 if theme.dark else 1.1)
-        plain["inner_labels"] = Mark(
-            hv.Labels, inner.style | {"text_color": ink}, (*inner.columns, "shade")
-        )
+        plain["faint_labels"] = replace(inner, style=inner.style | {"text_color": theme.ink})
         return marks | plain
 
     def decorate(self, figure: Any) -> None:
         super().decorate(figure)
         on_edges, self._hover = (tool for tool in figure.tools if isinstance(tool, HoverTool))
-        known = "return isNaN(value) ? '–' : String(Number(value.toPrecision(format)))"
+        known = "return isNaN(value) ? '–' : String(Number(value.toPrecision(3)))"
         self._hover.formatters = {**self._hover.formatters, "@value": CustomJSHover(code=known)}
         # Explore describes the edges; here their tooltips would cover the nodes' own.
         figure.tools = [tool for tool in figure.tools if tool is not on_edges]
@@ -132,5 +136,4 @@ class ShadedGraph(GraphChart):
         self._bar.update(
             title=scale.label, title_text_color=theme.muted, major_label_text_color=theme.muted
         )
-        digits = 6 if scale.label == "time" else 2
-        self._hover.tooltips = [("node", "@node{name}"), (scale.label, f"@value{{{digits}}}")]
+        self._hover.tooltips = [("node", "@node{name}"), (scale.label, "@value{known}")]

@@ -130,11 +130,9 @@ class RaceChart(AxesChart):
             np.concatenate([np.asarray(part.get(axis, ()), float) for part in picture.values()])
             for axis in "xy"
         )
-        last = x.max(initial=0)
-        self.x_limits = (
-            0,
-            1.02 * self.reach * 1.5 ** np.ceil(np.log(max(last / self.reach, 1)) / np.log(1.5)),
-        )
+        growths = np.ceil(np.log(x.max(initial=self.reach) / self.reach) / np.log(1.5))
+        end = self.reach * 1.5**growths
+        self.x_limits = -0.015 * end, 1.02 * end
         self.y_limits = 0, 1.15 * round_up(y.max(initial=0) or 1)
         if self._logarithmic:
             low, high = np.floor(10 * y.min(initial=-0.3)) / 10, np.ceil(10 * y.max(initial=0)) / 10

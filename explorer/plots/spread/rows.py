@@ -26,6 +26,12 @@ def _names(names: Sequence[str], width: float) -> tuple[float, Picture]:
     return left, picture | {"names": {"x": x, "y": y, "text": texts}}
 
 
+def time_text(time: float, causes: Causes) -> str:
+    """To about a thousandth of the cascade's duration, however far from zero its clock is."""
+    decimals = 3 - int(np.floor(np.log10(np.ptp(causes.time) or 1)))
+    return np.format_float_positional(time, max(decimals, 0), trim="-")
+
+
 def ranking_picture(
     names: Sequence[str],
     value: np.ndarray,
@@ -66,7 +72,7 @@ def causes_picture(
     ends = np.append(opens[1:], len(causes.node))
     shown = np.flatnonzero(causes.time[opens] <= now)[-rows:]
     left, picture = _names([names[node] for node in causes.node[opens[shown]]], width)
-    times = [f"{time:.6g}" for time in causes.time[opens[shown]]]
+    times = [time_text(time, causes) for time in causes.time[opens[shown]]]
     y = picture["names"]["y"]
     picture["figures"] = {"x": np.ones(len(y)), "y": y, "text": times}
     span = 1 - left - (_LETTER * max(map(len, times)) + 12) / width
