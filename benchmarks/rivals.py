@@ -68,7 +68,7 @@ def against_nuts(name: str, ours: Posterior, nuts: dict[str, np.ndarray]) -> Ite
 
 
 def first_to(dataset: Dataset, options: dict[str, Any], good: Any) -> tuple[float, Posterior]:
-    """The median CPU seconds at which a run's snapshot is first good, reducing the data included."""
+    """The median CPU seconds until a run's snapshot is good, reducing the data included."""
     seconds = []
     for _ in range(6):
         run = Run(dataset.cascades, Settings.from_options(options))

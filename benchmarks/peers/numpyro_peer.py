@@ -12,8 +12,6 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -105,4 +103,5 @@ def svi(data: Any) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before JAX starts its threads
     np.savez(sys.argv[3], **{"nuts": nuts, "svi": svi}[sys.argv[1]](dict(np.load(sys.argv[2]))))

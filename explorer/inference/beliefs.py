@@ -16,7 +16,7 @@ from explorer.models.exposure import ladder, ladder_unit
 from explorer.models.reduced import RATE, without_events
 from explorer.numerics.lanes import WIDTH
 from explorer.numerics.threads import each_span
-from explorer.priors.slab import log_densities
+from explorer.priors.slab import Slab, log_densities
 
 _MOST_PASSES = 10
 
@@ -68,18 +68,16 @@ class Propagation:
         self.state = Messages(
             np.empty(len(data.event)), np.empty(len(data.count)), np.zeros(pairs), np.zeros(pairs)
         )
-        self.beliefs = Beliefs(*(np.zeros(pairs) for _ in Beliefs._fields))
+        self.beliefs = Beliefs(*(np.zeros(pairs, kind) for kind in "ddddff"))
         self.tallies = Tallies(*(np.zeros(targets) for _ in Tallies._fields))
         self.damping = np.zeros(targets)
         self._polynomial = len(data.event) > 0 and (
             data.form == RATE or (not len(data.mass_slope) and bool(np.all(data.mass == 1)))
         )
-        self._tabulated: tuple[Terms, Moments] | None = None
+        self._tabulated: tuple[Slab, Moments] | None = None
         self._cost = np.diff(data.cost)
-        if strength is None:
-            successes = 1.0 + np.diff(data.entry_start)
-            strength = 0.1 * successes / (data.exposure + successes / terms.slab.centre)
-        bp_kernels.seed_messages(terms, self.state, strength)
+        given = np.empty(0) if strength is None else strength
+        each_span(lambda a, b: bp_kernels.seed_messages(terms, self.state, given, a, b), data.cost)
 
     def sweep(self, terms: Terms, targets: np.ndarray | None = None) -> None:
         """Update the candidates of some targets, by default of all."""
@@ -104,12 +102,15 @@ class Propagation:
     def _moments(self, terms: Terms) -> Moments:
         if not self._polynomial or len(terms.slab.mean) > 1:
             return Moments(np.empty((0, WIDTH)), 1.0)
-        if self._tabulated and self._tabulated[0] is terms:
+        if self._tabulated and self._tabulated[0] is terms.slab:
             return self._tabulated[1]
         unit = ladder_unit(max(terms.slab.centre, float(terms.slab.bounded)))
         rungs = terms._replace(data=without_events(ladder(terms.data.exposure, unit)))
         unset = Messages(np.empty(0), np.empty(0), *np.zeros((2, len(rungs.data.exposure))))
-        self._tabulated = terms, Moments(bp_moments.tabulate(rungs, unset, terms.data.form), unit)
+        self._tabulated = (
+            terms.slab,
+            Moments(bp_moments.tabulate(rungs, unset, terms.data.form), unit),
+        )
         return self._tabulated[1]
 
     def marginals(self, copy: bool = True) -> BeliefMarginals:

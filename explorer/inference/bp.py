@@ -8,6 +8,7 @@ import numpy as np
 import param
 
 from explorer.inference.beliefs import BeliefMarginals, Propagation, solve_unseen
+from explorer.inference.bp_kernels import Beliefs
 from explorer.inference.learning import Learner
 from explorer.inference.method import Fit, Method, Progress
 from explorer.inference.problem import Problem
@@ -66,10 +67,11 @@ class BeliefFit:
         self, problem: Problem, method: BeliefPropagation, warm: BeliefFit | None = None
     ) -> None:
         self._method, self._learner, self._sweep = method, Learner(problem), 0
+        self._done = False
         strength = None
         if warm is not None and warm.problem.nodes == problem.nodes and warm._sweep:
             problem, strength = _carry_over(warm, problem)
-        self.problem = problem
+        self.problem: Problem = problem
         self.candidates = Propagation(problem.terms, strength)
         self._structure = problem.structure and StructureLearner(problem, method.tolerance)
         self._least_change = np.full(len(problem.nodes), np.inf)
@@ -84,7 +86,7 @@ class BeliefFit:
 
     def marginals(self) -> BeliefMarginals:
         if self._sweep:
-            return self.candidates.marginals()
+            return self.candidates.marginals(copy=not self._done)
         preview = Propagation(self.problem.terms)
         preview.sweep(self.problem.terms)
         return preview.marginals(copy=False)
@@ -101,7 +103,7 @@ class BeliefFit:
         else:
             self.unseen = solve_unseen(self.problem.unseen_terms())
             self.candidates.sweep(self.problem.terms)
-        self._rungs = self.unseen.beliefs
+        self._rungs: Beliefs = self.unseen.beliefs
         if self._structure:
             self._rungs = self._structure.observe(
                 self.problem, self.candidates.beliefs, self._rungs
@@ -111,7 +113,7 @@ class BeliefFit:
 
         change = float(tallies.change.max(initial=0.0))
         converged = settled and change <= self._method.tolerance
-        done = converged or self._sweep >= self._method.sweeps
+        done = self._done = converged or self._sweep >= self._method.sweeps
         state = "converged" if converged else "not converged" if done else "running"
         metrics = {"change": change}
         if self.problem.structure is None or self.problem.structure.has_evidence:

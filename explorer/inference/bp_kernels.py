@@ -23,7 +23,7 @@ class Beliefs(NamedTuple):
     log_ratio: np.ndarray  # of the likelihoods, slab against spike
     weight: np.ndarray
     weight_sd: np.ndarray
-    strength: np.ndarray
+    strength: np.ndarray  # float32, as is the next: only their sums are learned from
     log_weight: np.ndarray
 
 
@@ -90,13 +90,17 @@ def sweep(
 
 
 @kernel
-def seed_messages(terms: Terms, state: Messages, strength: np.ndarray) -> None:
-    """Set the messages as if each candidate had exactly the given strength."""
+def seed_messages(
+    terms: Terms, state: Messages, strengths: np.ndarray, first: int, last: int
+) -> None:
+    """Set some targets' messages as if the strengths were exact; with none, from a rough guess."""
     data = terms.data
-    for target in range(len(data.at_risk)):
+    for target in range(first, last):
         for pair in range(data.pair_start[target], data.pair_start[target + 1]):
+            successes = 1.0 + data.entry_start[pair + 1] - data.entry_start[pair]
+            guess = 0.1 * successes / (data.exposure[pair] + successes / terms.slab.centre)
             for entry in range(data.entry_start[pair], data.entry_start[pair + 1]):
-                dose = data.mass[entry] * strength[pair]
+                dose = data.mass[entry] * (strengths[pair] if len(strengths) else guess)
                 state.message[entry] = dose / (1.0 + dose) if data.form == STEP else dose
         gather(data, state, target, terms.background[target])
 

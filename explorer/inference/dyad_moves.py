@@ -35,7 +35,7 @@ class Dyads(NamedTuple):
 class Trial(NamedTuple):
     """An edge's birth or death, whose events' new totals wait in the chain."""
 
-    pair: int
+    pair: int | np.int64
     strength: float
     weight: float
     level: float
@@ -70,7 +70,7 @@ def _try(
     logs = level - chain.level[pair]
     for entry in range(data.entry_start[pair], data.entry_start[pair + 1]):
         shift = data.mass[entry] * (strength - old)
-        logs, product = moves._try_event(data, chain, data.event[entry], shift, logs, product)
+        logs, product = moves.try_event(data, chain, data.event[entry], shift, logs, product)
     return Trial(pair, strength, weight, level, logs + log(max(product, 1e-300)))
 
 
@@ -81,7 +81,7 @@ def _keep(terms: Terms, proposal: Proposal, chain: Chain, trial: Trial) -> None:
         chain.strength[pair], chain.weight[pair] = trial.strength, trial.weight
         chain.level[pair] = trial.level
         chain.offered[pair] = proposals.density(proposal, pair, trial.strength)
-        moves._keep_shift(terms.data, chain, pair)
+        moves.keep_shift(terms.data, chain, pair)
 
 
 @inner

@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 from explorer.inference.bp_kernels import Beliefs, Tallies
 from explorer.inference.problem import Problem
 from explorer.models.reduced import STEP
+from explorer.models.timeline import typical_delay
 from explorer.numerics.acceleration import LONGEST_MOVE, Anderson, Overrelaxation
 from explorer.priors.base import EdgeSums
 
@@ -19,7 +20,9 @@ _SCALE_SD = 1.5  # of the Normal prior on the log scale, around its first guess
 
 def edge_sums(problem: Problem, candidates: Beliefs, unseen: Beliefs) -> EdgeSums:
     """Expectations over all pairs, from those of the candidates and of the rungs."""
-    exists = candidates.exists * (problem.terms.chance < 1)  # a known edge is not in question
+    exists = candidates.exists
+    if len(problem.facts.known):  # a known edge is not in question
+        exists = exists * (problem.terms.chance < 1)
     parts = (exists, candidates), (problem.reduction.unseen * unseen.exists, unseen)
     return EdgeSums(
         pairs=problem.open_pairs,
@@ -33,7 +36,7 @@ class Learner:
     """Accelerated EM. Plain EM crawls here, since most pairs only repeat the prior back."""
 
     def __init__(self, problem: Problem) -> None:
-        self._first_scale = problem.reduction.delays.scale
+        self._first_scale = typical_delay(problem.cascades) if problem.learns_scale else 1.0
         self._shared, self._backgrounds = Anderson(), Overrelaxation(len(problem.nodes))
 
     def step(
@@ -71,7 +74,8 @@ class Learner:
         moved = (now + move)[: len(best)]
         proposed = zip(best, np.where(shares, expit(moved), np.exp(moved)).tolist(), strict=True)
         values = problem.values | {name: _within(problem, name, x) for name, x in proposed}
-        if problem.learns_scale and abs(move[-1]) > TOLERANCE / 4:
+        # A new scale costs as much as a sweep, so a small move waits for the other values.
+        if problem.learns_scale and abs(move[-1]) > np.abs(move).max() / 5:
             reduction = reduction.rescaled(math.exp(now[-1] + move[-1]))
         return replace(problem, values=values, reduction=reduction)
 
@@ -82,8 +86,8 @@ class Learner:
         reduction = problem.reduction
         score = (
             tallies.scale_score.sum()
-            - _dot(candidates.exists * candidates.strength, reduction.exposure_slope)
-            - _dot(unseen.exists * unseen.strength, reduction.unseen_slope)
+            - _dot(candidates.exists, candidates.strength, reduction.exposure_slope)
+            - _dot(unseen.exists, unseen.strength, reduction.unseen_slope)
             - math.log(reduction.delays.scale / self._first_scale) / _SCALE_SD**2
         )
         information = tallies.transmissions.sum() * reduction.delays.shape**2 + _SCALE_SD**-2
@@ -115,6 +119,6 @@ def _within(problem: Problem, name: str, value: float) -> float:
     return min(max(value, low), 0.99 if _is_share(problem, name) else high)
 
 
-def _dot(left: np.ndarray, right: np.ndarray) -> float:
+def _dot(*vectors: np.ndarray) -> float:
     """Not through BLAS, whose threads would make the rounding depend on the core count."""
-    return float(np.einsum("i,i", left, right))
+    return float(np.einsum(",".join("i" * len(vectors)), *vectors))

@@ -70,7 +70,7 @@ class Marginals:
         """The evidence about one candidate's θ, up to a constant, with the others at their means."""
         data = terms.data
         entries = slice(data.entry_start[pair], data.entry_start[pair + 1])
-        target = np.searchsorted(data.pair_start, pair, "right") - 1
+        target = data.target_of(pair)
         rivals = np.arange(data.pair_start[target], data.pair_start[target + 1])
         weight = np.minimum(self.weight[rivals], 1 - 1e-12 if terms.slab.bounded else np.inf)
         mean = self.exists[rivals] * (-np.log1p(-weight) if terms.slab.bounded else weight)

@@ -61,7 +61,7 @@ def level_at(terms: Terms, pair: int, strength: float) -> tuple[float, float]:
 
 
 @inner
-def _try_event(
+def try_event(
     data: Reduced, chain: Chain, event: int, shift: float, logs: float, product: float
 ) -> tuple[float, float]:
     """Multiply a likelihood ratio, held as e^logs × product, by that of one shifted total."""
@@ -79,7 +79,7 @@ def _try_event(
 
 
 @inner
-def _keep_shift(data: Reduced, chain: Chain, pair: int) -> None:
+def keep_shift(data: Reduced, chain: Chain, pair: int) -> None:
     for entry in range(data.entry_start[pair], data.entry_start[pair + 1]):
         event = data.event[entry]
         chain.total[event], chain.term[event] = chain.trial[event, 0], chain.trial[event, 1]
@@ -110,13 +110,13 @@ def metropolis(
     logs, product = level - chain.level[pair] + switch(log_odds, old, strength), 1.0
     for entry in range(data.entry_start[pair], data.entry_start[pair + 1]):
         shift = data.mass[entry] * (strength - old)
-        logs, product = _try_event(data, chain, data.event[entry], shift, logs, product)
+        logs, product = try_event(data, chain, data.event[entry], shift, logs, product)
     chain.moves[kind, 0] += 1
     if not rng.random() < exp(logs) * product * hastings:
         return False
     chain.moves[kind, 1] += 1
     chain.strength[pair], chain.weight[pair], chain.level[pair] = strength, weight, level
-    _keep_shift(data, chain, pair)
+    keep_shift(data, chain, pair)
     return True
 
 
@@ -211,7 +211,7 @@ def swap(
             mass, first = data.mass[first], first + 1
         if theirs == event:
             mass, second = mass - data.mass[second], second + 1
-        logs, product = _try_event(data, chain, event, mass * (strong - weak), logs, product)
+        logs, product = try_event(data, chain, event, mass * (strong - weak), logs, product)
     chain.moves[SWAP, 0] += 1
     if not rng.random() < exp(logs) * product:
         return False
@@ -219,5 +219,5 @@ def swap(
     for moved, strength, (weight, level) in ((pair, strong, raised), (rival, weak, lowered)):
         chain.strength[moved], chain.weight[moved], chain.level[moved] = strength, weight, level
         chain.offered[moved] = proposals.density(proposal, moved, strength)
-        _keep_shift(data, chain, moved)
+        keep_shift(data, chain, moved)
     return True

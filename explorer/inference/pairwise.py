@@ -126,7 +126,8 @@ class Pairwise:
     ) -> np.ndarray:
         """A quantity for a list of pairs."""
         found = self.problem.data.find(source, target)
-        values = np.append(quantity(self.candidates), 0.0)[found]
+        values = np.zeros(found.shape)
+        values[found >= 0] = quantity(self.candidates)[found[found >= 0]]
         if (unseen := found < 0).any() and self._unseen:
             index = source[unseen], target[unseen]
             values[unseen] = self._unseen.spread(quantity(self._grid), index)
@@ -143,15 +144,17 @@ class Pairwise:
         rank = columns.weight if self.is_point else columns.probability
         best = np.argpartition(-rank, count)[:count] if count < len(rank) else columns.everyone
         best = best[columns.probability[best] > 0]
-        target = np.searchsorted(data.pair_start, best, "right") - 1
+        target = data.target_of(best)
         return _ranked(data.source[best], target, columns.probability[best], columns.weight[best])
 
     def _likeliest(self, count: int) -> Pairs:
-        probability, weight = self.layer("probability"), self.layer("weight")
-        rank = (weight if self.is_point else probability).ravel()
+        rank = self.layer("weight" if self.is_point else "probability").ravel()
         best = np.argpartition(-rank, count)[:count] if count < len(rank) else np.arange(len(rank))
-        source, target = np.divmod(best[rank[best] > 0], len(self.nodes))
-        return _ranked(source, target, probability[source, target], weight[source, target])
+        return self._listed(*np.divmod(best[rank[best] > 0], len(self.nodes)))
+
+    def _listed(self, source: np.ndarray, target: np.ndarray) -> Pairs:
+        probability = self.at(lambda columns: columns.probability, source, target)
+        return _ranked(source, target, probability, self.at(lambda c: c.weight, source, target))
 
     def pairs(self, min_probability: float = 0.01) -> Pairs:
         """All pairs at or above a probability; of a point estimate, those with a weight."""
@@ -159,8 +162,8 @@ class Pairwise:
             raise InputError(f"The least probability must be from 0 to 1, not {min_probability}.")
         least = 1.0 if self.is_point else min_probability
         data, nodes = self.problem.data, np.arange(len(self.nodes))
-        chosen = self.candidates.probability >= least
-        source, target = data.source[chosen], data.target[chosen]
+        chosen = np.flatnonzero(self.candidates.probability >= least)
+        source, target = data.source[chosen], data.target_of(chosen)
         if self._unseen:
             likely = self.layer("probability") >= least
             likely[nodes, nodes] = likely[data.source, data.target] = False
@@ -176,14 +179,13 @@ class Pairwise:
             source, target = np.hstack([(source, target), np.nonzero(likely)])
         elif unseen > 1e-6:
             sources, targets = [source], [target]
-            others = np.full(len(chosen), -1.0), self.rungs.probability
+            others = np.full(len(data.source), -1.0), self.rungs.probability
             for part in np.array_split(nodes, len(nodes) ** 2 // _BLOCK + 1):
                 i, j = np.nonzero(self.problem.reduction.dense(*others, None, part) >= least)
                 sources.append(i[i != part[j]])
                 targets.append(part[j][i != part[j]])
             source, target = np.concatenate(sources), np.concatenate(targets)
-        probability = self.at(lambda columns: columns.probability, source, target)
-        return _ranked(source, target, probability, self.at(lambda c: c.weight, source, target))
+        return self._listed(source, target)
 
     def quantiles(self, source: np.ndarray, target: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """Of some pairs' weights, given that their edges exist, as [pair, level]."""

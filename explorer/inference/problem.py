@@ -175,7 +175,8 @@ def _first_background(data: Reduced, model: Model) -> float:
 
 
 def _check_explained(cascades: Cascades, data: Reduced, model: Model) -> None:
-    orphans = np.bincount(data.event, minlength=len(data.count)) == 0
+    orphans = np.ones(len(data.count), bool)
+    orphans[data.event] = False
     if orphans.any():
         node = cascades.nodes[data.event_target[orphans][0]]
         raise InputError(

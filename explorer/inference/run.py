@@ -13,7 +13,6 @@ from explorer.inference.problem import Problem
 from explorer.inference.settings import Settings
 from explorer.numerics.stopwatch import working_seconds
 from explorer.options import counted
-from explorer.priors.knowledge import Knowledge
 
 
 class Run:
@@ -48,28 +47,24 @@ class Run:
         self.progress = Progress(0, "not started")
         model, self._model_reason = self.settings.model_for(cascades)
         prior, knowledge = self.settings.prior, self.settings.knowledge
-        if warm and warm._reduced(cascades, self.seen, repr(model), knowledge):
-            old = warm._posed
+        self._reduced = self.seen, repr(model), knowledge  # all that the reduction depends on
+        if warm and warm.cascades is cascades and warm._reduced == self._reduced:
+            old = warm._current.problem
             posed = Problem.on(old.cascades, model, prior, old.reduction, old.facts)
         else:
             posed = Problem.pose(cascades, model, prior, self.seen, knowledge)
-        self._posed: Problem = self.settings.structured(posed)
+        posed = self.settings.structured(posed)
 
         self._guide: BeliefFit | None = None
         self._fit: Fit | None = None
-        if (problem := self.settings.method.guide(self._posed)) is not None:
+        if (problem := self.settings.method.guide(posed)) is not None:
+            self._posed = posed
             self._guide = BeliefFit(problem, BeliefPropagation(), warm._guide if warm else None)
         else:
-            self._start(warm._fit if warm else None)
+            self._fit = self.settings.method.start(
+                posed, self.settings.seed, None, warm._fit if warm else None
+            )
         self.cpu_seconds = working_seconds() - began
-
-    def _reduced(self, cascades: Cascades, seen: int, model: str, knowledge: Knowledge) -> bool:
-        """Whether this run has already reduced those data under that model and knowledge."""
-        ours = self.seen, repr(self._posed.model), self.settings.knowledge
-        return self.cascades is cascades and ours == (seen, model, knowledge)
-
-    def _start(self, warm: Fit | None) -> None:
-        self._fit = self.settings.method.start(self._posed, self.settings.seed, self._guide, warm)
 
     @property
     def _current(self) -> Fit:
@@ -90,7 +85,8 @@ class Run:
         progress = self._current.advance(max(sweeps, 1))
         if self._fit is None:
             if progress.done:
-                self._start(None)
+                method, seed = self.settings.method, self.settings.seed
+                self._fit = method.start(self._posed, seed, self._guide, None)
             status = f"preparing · {counted(progress.sweep, 'sweep')} of belief propagation"
             progress = replace(progress, sweep=0, status=status, metrics={})
             progress = replace(progress, done=False, converged=False)

@@ -54,7 +54,7 @@ def find_candidates(
 
     pairs = np.empty(nodes, np.int64)
     event = np.empty(target_entries[-1], np.int32)
-    delay = np.empty(target_entries[-1])
+    delay = np.empty(target_entries[-1], np.float32)
     given = (timeline, first, events, event_start, target_entries, extra_start, extra_source)
     parts = each_span(lambda a, b: _list_entries(*given, a, b, pairs, event, delay), target_entries)
     at_risk = _time_at_risk(timeline, delays.step)

@@ -143,7 +143,7 @@ def expose(
         _tally(unseen, total[source, 0], total[source, 1], strangers, exposures.unit)
     entries = data.entry_start[data.pair_start[first]], data.entry_start[data.pair_start[last]]
     for entry in range(entries[0], entries[1]):
-        data.mass[entry], slope = mass(exposures.delays, delay[entry])
+        data.mass[entry], slope = mass(exposures.delays, np.float64(delay[entry]))
         if len(data.mass_slope):
             data.mass_slope[entry] = slope
     return unseen

@@ -103,7 +103,7 @@ class Logistic(Model):
     ) -> Reduction:
         timeline = lay_out(cascades, delays.step)
         data = _trials(timeline, delays.step, extra)
-        return Reduction.weigh(data, np.zeros(len(data.event)), timeline, delays, units)
+        return Reduction.weigh(data, np.zeros(len(data.event), np.float32), timeline, delays, units)
 
 
 def _trials(timeline: Timeline, step: float, extra: np.ndarray) -> Reduced:

@@ -8,9 +8,11 @@ with g(z) = log(1 − e^−z) in the step form and log z in the rate form. In th
 event adds count·log σ(z) + misses·log σ(−z), ε is the intercept, and the linear terms are zero.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from explorer.numerics.jit import kernel
 
 STEP, RATE, LOGISTIC = 0, 1, 2
 
@@ -39,6 +41,10 @@ class Reduced(NamedTuple):
         """Each candidate's target."""
         return _owners(self.pair_start)
 
+    def target_of(self, pairs: Any) -> Any:
+        """The targets of some candidates."""
+        return np.searchsorted(self.pair_start, pairs, "right") - 1
+
     @property
     def event_target(self) -> np.ndarray:
         return _owners(self.event_start)
@@ -62,11 +68,24 @@ class Reduced(NamedTuple):
 
     def find(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
         """The candidate index of each pair, or −1."""
-        nodes = len(self.at_risk)
-        keys = np.append(self.target.astype(np.int64) * nodes + self.source, nodes**2)
-        wanted = np.asarray(target, np.int64) * nodes + source
-        found = np.searchsorted(keys, wanted)
-        return np.where(keys[found] == wanted, found, -1)
+        pairs = np.array(np.broadcast_arrays(source, target), np.int64)
+        if pairs.size and not 0 <= pairs.min() <= pairs.max() < len(self.at_risk):
+            raise IndexError("no such node")
+        found = _find(self.pair_start, self.source, pairs.reshape(2, -1))
+        return found.reshape(pairs.shape[1:])
+
+
+@kernel
+def _find(pair_start: np.ndarray, sources: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    found = np.empty(pairs.shape[1], np.int64)
+    for k in range(len(found)):
+        source, low, end = pairs[0, k], pair_start[pairs[1, k]], pair_start[pairs[1, k] + 1]
+        high = end
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if sources[middle] < source else (low, middle)
+        found[k] = low if low < end and sources[low] == source else -1
+    return found
 
 
 def without_events(exposure: np.ndarray) -> Reduced:
