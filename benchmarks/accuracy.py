@@ -40,10 +40,9 @@ def calibration(network: str) -> str:
     options = {"network.size": 100, "network.degree": 5.5}
     for seed in range(40):
         dataset = explorer.simulate(network, 100, seed=seed, weights=(0.1, 0.4), options=options)
-        for kept, new in zip(
-            scores, ranked_scores(explorer.fit(dataset), dataset.truth), strict=True
-        ):
-            kept.extend(new)
+        ranked = ranked_scores(explorer.fit(dataset), dataset.truth)
+        scores[0].extend(ranked.true)
+        scores[1].extend(ranked.false)
     bins = [0.1, 0.3, 0.5, 0.7, 0.9, 1.01]
     everyone = np.concatenate(scores)
     pairs = np.histogram(everyone, bins)[0]

@@ -10,6 +10,8 @@ from explorer.models.timeline import Timeline
 from explorer.numerics.jit import kernel
 from explorer.numerics.threads import each_span
 
+_BLOCK = 64
+
 
 def check_entries(entries: int) -> None:
     limit = limits.ENTRIES
@@ -120,20 +122,24 @@ def _list_entries(
     most = target_entries[last] - target_entries[first] + extra_start[last] - extra_start[first]
     source, entry_start = np.empty(most, np.int32), np.empty(most, np.int64)
     cursor = np.zeros(len(pairs), np.int64)  # a source's count plus one, and then its next entry
+    busy = np.zeros(len(pairs) // _BLOCK + 1, np.bool_)  # spares a scan of all sources
     found = 0
     for target in range(first, last):
         for k in range(extra_start[target], extra_start[target + 1]):
-            cursor[extra_source[k]] = 1
+            cursor[extra_source[k]], busy[extra_source[k] // _BLOCK] = 1, True
         for k in range(event_start[target], event_start[target + 1]):
             for parent in range(first_parent[events[k]], timeline.tie_start[events[k]]):
                 node = timeline.node[parent]
-                cursor[node] = max(cursor[node], 1) + 1
+                cursor[node], busy[node // _BLOCK] = max(cursor[node], 1) + 1, True
         before, entry = found, target_entries[target]
-        for node in range(len(cursor)):
-            if cursor[node]:
-                source[found], entry_start[found] = node, entry
-                cursor[node], entry = entry, entry + cursor[node] - 1
-                found += 1
+        for block in range(len(busy)):
+            if busy[block]:
+                busy[block] = False
+                for node in range(block * _BLOCK, min((block + 1) * _BLOCK, len(cursor))):
+                    if cursor[node]:
+                        source[found], entry_start[found] = node, entry
+                        cursor[node], entry = entry, entry + cursor[node] - 1
+                        found += 1
         pairs[target] = found - before
         for k in range(event_start[target], event_start[target + 1]):
             for parent in range(first_parent[events[k]], timeline.tie_start[events[k]]):
