@@ -42,7 +42,6 @@ def test_a_link_its_exports_and_its_study_all_give_the_screen_back(visit, tmp_pa
     app = visit(LINK).converged()
     app.until(lambda: query(app).get("simulate.seed") == "0")
     assert query(app).items() >= {"prior.density": "0.2", "fdr": "0.1"}.items()
-    drawn = app.until(lambda: app.mark("edges")["source"])
 
     study = download(app, "Save", tmp_path)
     app.button("Export").click()
@@ -51,7 +50,8 @@ def test_a_link_its_exports_and_its_study_all_give_the_screen_back(visit, tmp_pa
     pd.testing.assert_frame_equal(script["edges"], edges)
     pd.testing.assert_frame_equal(explorer.open_study(study).edges(), edges)
     graph = explorer.read_network(download(app, "Network as GEXF", tmp_path))
-    assert len(graph.source) == len(drawn)
+    app.until(lambda: len(app.mark("edges")["source"]) == len(graph.source))
+    drawn = app.mark("edges")["source"]
     expect(app.button("Draws as netCDF")).to_be_disabled()
     picture = Image.open(download(app, "Network as PNG", tmp_path))
     assert picture.width > 1000 and picture.getextrema()[0][0] < 100 < picture.getpixel((1, 1))[0]
@@ -88,14 +88,13 @@ def test_an_import_asks_what_is_unclear_and_names_stay_text(visit, browser, tmp_
     expect(fit).to_be_enabled()
     expect(dialog.get_by_role("cell", name=MARKUP).first).to_be_visible()
     expect(dialog.get_by_text("Model: independent cascade, because")).to_be_visible()
-    assert app.mark("sizes")["top"] == [0, 4, 4, 4]
+    app.until(lambda: app.mark("sizes")["top"] == [0, 4, 4, 4])
     app.slider("Sizes shown").last.press("ArrowLeft")
     expect(
         dialog.get_by_text("of the 8 cascades of these sizes. The fit uses all 12")
     ).to_be_visible()
     app.choose("Keep cascades by", "<img")
-    app.select("Values to keep").click()
-    app.page.get_by_role("option", name="A", exact=True).click()
+    app.choose("Values to keep", "A")
     app.page.keyboard.press("Escape")
     expect(dialog.get_by_text("The fit uses all 6")).to_be_visible()
     dialog.get_by_role("textbox", name=re.compile("^Cut at")).fill("2020-02-03")

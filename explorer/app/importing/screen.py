@@ -64,7 +64,7 @@ class Importer:
             description="Only the plots change. The fit uses every cascade, since leaving out "
             "the small ones would make edges look stronger than they are.",
         )
-        self._filter, self._filtered = Control(sizes, self._draw), Text("", "note")
+        self._filter, self._filtered = Control(sizes, lambda _: self._redraw()), Text("", "note")
         self._found = stack(
             self._counts,
             row(self._notes, self._never),
@@ -86,6 +86,7 @@ class Importer:
         self.dialog = dialog("Import cascades", stack(columns, foot, gap=6), width=1120)
         self.dialog.param.watch(self._closed, "open")
         session.param.watch(self._forget, "dataset")
+        self._redraw = session.draw(self._draw, on=["theme"], early=True)
 
     def begin(self, upload: Upload) -> None:
         draft = Draft(upload)
@@ -181,12 +182,12 @@ class Importer:
         top = max(int(reading.cascades.sizes.max()), 2)
         self._filter.put(self._filter.widget, end=top, value=(1, top))
         self._timeline.x_label = str(reading.clock or "time")
-        self._draw((1, top))
+        self._redraw()
 
-    def _draw(self, shown: tuple[int, int]) -> None:
+    def _draw(self, _scene: object) -> None:
         if self._outcome is None or self._outcome.reading is None:
             return
-        cascades = self._outcome.reading.cascades
+        cascades, shown = self._outcome.reading.cascades, self._filter.widget.value
         chosen = np.flatnonzero((cascades.sizes >= shown[0]) & (cascades.sizes <= shown[1]))
         picture = timeline_picture(cascades, chosen)
         for chart in (self._sizes, self._timeline):

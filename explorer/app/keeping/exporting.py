@@ -87,9 +87,7 @@ class Exporter:
         columns = row(files, rest, gap=28)
         files.align = rest.align = "start"
         self.dialog = dialog("Export", stack(self._state, columns, gap=6), width=1040)
-        building, session.building = session.building, None
         session.draw(lambda _: self.dialog.open and self._describe(), on=["frame"], every=1)
-        session.building = building
 
     def open(self) -> None:
         if self._session.frame is None:
