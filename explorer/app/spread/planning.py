@@ -52,8 +52,9 @@ class Planning(Mode):
         gain, table = self.answer(self._plan, scene) or (None, None)
         if table is None:
             return Shading(_TITLE, self._plan.remark, gain_scale(None))
-        ringed, key = [scene.node], "ring: the selected node"
-        if scene.node is None:
+        if scene.node is not None:
+            ringed, key = [scene.node], "ring: the selected node"
+        else:
             ringed = list(positions(table.node[:_RINGED], scene.posterior.nodes))
             drawn = scene.arrangement.shown[ringed].all()
             key = "rings: the first on the list" if drawn else "click a row to go there"
