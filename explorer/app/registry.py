@@ -29,11 +29,7 @@ INSPECTOR_TOOLS: list[str] = ["sidebar.knowledge:edge_marks"]
 # The sidebar's numbered sections, and the parts of each from the top.
 SIDEBAR = {
     "Data": ["sidebar.data:data_section"],
-    "Prior": [
-        "sidebar.prior:prior_section",
-        "sidebar.structure:structure_section",
-        "sidebar.knowledge:knowledge_section",
-    ],
+    "Prior": ["sidebar.prior:prior_section", "sidebar.knowledge:knowledge_section"],
     "Method": ["sidebar.method:method_section"],
 }
 

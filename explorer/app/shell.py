@@ -76,10 +76,10 @@ def _sidebar(session: Session) -> pn.Column:
     sections = []
     for place, (title, entries) in enumerate(registry.SIDEBAR.items(), start=1):
         parts = [registry.make(entry, session) for entry in entries]
-        styles = {"padding": "11px 16px 12px"}
+        styles = {"padding": "9px 16px 8px"}
         if place > 1:
             styles["border-top"] = "1px solid var(--mui-palette-divider)"
-        sections.append(stack(Text(f"{place} · {title}", "heading"), *parts, gap=7, styles=styles))
+        sections.append(stack(Text(f"{place} · {title}", "heading"), *parts, gap=5, styles=styles))
     return stack(*sections, gap=0)
 
 

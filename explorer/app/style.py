@@ -1,5 +1,6 @@
 """The look of the page: the Material theme, and the cards and rows that screens are made of."""
 
+from inspect import isfunction
 from typing import Any
 
 import panel as pn
@@ -146,14 +147,18 @@ def picker(label: str, options: Any, *, title: bool = False, **params: Any) -> p
 
 
 def folded(title: str, *objects: Any) -> pn.Column:
-    """Rare settings, behind a button. They reach the browser only when it is first pressed."""
+    """Rare settings, behind a button. They reach the browser only when it is first pressed.
+
+    A function among the objects makes its view at that moment.
+    """
     button = pmui.Button(
         label=title, end_icon="expand_more", variant="text", size="small", margin=(0, 0, 0, -4)
     )
     body = stack(visible=False)
 
     def toggle(_event: object) -> None:
-        body.param.update(objects=list(objects), visible=not body.visible)
+        shown = body.objects or [part() if isfunction(part) else part for part in objects]
+        body.param.update(objects=shown, visible=not body.visible)
         button.end_icon = "expand_less" if body.visible else "expand_more"
 
     button.on_click(toggle)

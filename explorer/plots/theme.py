@@ -63,6 +63,12 @@ def _rising_from(quiet: str, scale: list[str]) -> tuple[str, ...]:
     return tuple("#" + bytes(np.rint(rgb).astype(np.uint8)).hex() for rgb in mixed)
 
 
+def _parting_at(quiet: str, scale: list[str]) -> tuple[str, ...]:
+    """A diverging scale with the quiet colour at its middle, and an odd length so zero gets it."""
+    half = len(scale) // 2
+    return _rising_from(quiet, scale[half - 1 :: -1])[:0:-1] + _rising_from(quiet, scale[half:])
+
+
 # fmt: off
 LIGHT = Theme(
     dark=False, page="#f1f4f9", surface="#ffffff", line="#dde3ec", ink="#1a2333", muted="#5b6779",
@@ -71,7 +77,7 @@ LIGHT = Theme(
             "#d5501e", "#7b5fd0", "#8c9a1b", "#8a6246", "#5b6779"),
     belief=_rising_from("#f3f6fb", colorcet.kbc[225:45:-1]),
     doubt=_rising_from("#f8f6f2", colorcet.fire[225:60:-1]),
-    diverging=tuple(colorcet.CET_D1A),
+    diverging=_parting_at("#f5f6f8", colorcet.CET_D1A),
 )
 DARK = Theme(
     dark=True, page="#0b101a", surface="#141b29", line="#273145", ink="#e7ecf5", muted="#9aa7bc",
@@ -80,6 +86,6 @@ DARK = Theme(
             "#ff7f50", "#ab95ff", "#d3dc55", "#c79c7a", "#9aa7bc"),
     belief=_rising_from("#0e1420", colorcet.kbc[70:]),
     doubt=_rising_from("#0e1420", colorcet.fire[50:225]),
-    diverging=tuple(colorcet.bkr),
+    diverging=_parting_at("#0e1420", colorcet.bkr),
 )
 # fmt: on

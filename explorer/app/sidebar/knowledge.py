@@ -9,7 +9,13 @@ from functools import partial
 import panel as pn
 
 from explorer.app.session import Session
-from explorer.app.sidebar.structure import Strengths, factor, why_not
+from explorer.app.sidebar.structure import (
+    Strengths,
+    factor,
+    structure_in_force,
+    structure_switches,
+    why_not,
+)
 from explorer.app.sidebar.upload import file_button
 from explorer.app.style import folded, row, stack, tool
 from explorer.app.text import Text, counted
@@ -25,6 +31,8 @@ _MARKS = {
 
 
 def knowledge_section(session: Session) -> pn.Column:
+    """A fold with the structure switches and the uploads; below it, whatever is in force."""
+
     def receive(argument: str, upload: Upload) -> None:
         def read(_report: Callable[..., None]) -> Knowledge:
             if argument == "hint" and (reason := why_not(session, ["hint"])):
@@ -42,26 +50,30 @@ def knowledge_section(session: Session) -> pn.Column:
     def forget_edges() -> None:
         know(Knowledge(hint=session.settings.knowledge.hint))
 
-    uploads = folded(
-        "Your own knowledge",
-        file_button(
-            "Add a hint network",
-            "an edge list, such as of borders or friendships. Its effect is learned.",
-            partial(receive, "hint"),
-            variant="outlined",
-        ),
-        file_button(
-            "Add facts about edges",
-            "a table of source, target, and status or mean and sd.",
-            partial(receive, "pairs"),
-            variant="outlined",
-        ),
-        Text(
-            "Facts are a table of source, target and status (known or forbidden), or mean and sd "
-            "for the Gaussian prior. You can also mark an edge in the inspector.",
-            "note",
-        ),
-    )
+    def offer() -> pn.Column:
+        return stack(
+            structure_switches(session),
+            Text("Your own knowledge", "note"),
+            file_button(
+                "Add a hint network",
+                "an edge list, such as of borders or friendships. Its effect is learned.",
+                partial(receive, "hint"),
+                variant="outlined",
+            ),
+            file_button(
+                "Add facts about edges",
+                "a table of source, target, and status or mean and sd.",
+                partial(receive, "pairs"),
+                variant="outlined",
+            ),
+            Text(
+                "Facts are a table of source, target and status (known or forbidden), or mean and "
+                "sd for the Gaussian prior. You can also mark an edge in the inspector.",
+                "note",
+            ),
+            gap=6,
+        )
+
     hint, edges = Text("", "note"), Text("", "note")
     hint_row = row(hint, tool("close", "Remove the hint.", forget_hint), gap=2)
     edges_row = row(edges, tool("close", "Forget the facts about edges.", forget_edges), gap=2)
@@ -82,7 +94,8 @@ def knowledge_section(session: Session) -> pn.Column:
     session.param.watch(follow, "settings")
     session.draw(follow, every=0.3)
     follow()
-    return stack(uploads, hint_row, Strengths(session, ["hint"]).view, edges_row, gap=3)
+    in_force = structure_in_force(session), hint_row, Strengths(session, ["hint"]).view, edges_row
+    return stack(folded("Structure and your own knowledge", offer), *in_force, gap=0)
 
 
 def edge_marks(session: Session) -> pn.Row:

@@ -34,9 +34,10 @@ class OptionsPicker:
         self, session: Session, section: str, table: Mapping[str, Any], description: str
     ) -> None:
         self._session, self._section, self._table = session, section, table
+        self._lent: str | None = None  # the prior that came with the method, if one did
         self._forms: dict[str, tuple[Form, pn.Column, pn.Column]] = {}
         self.select = choice(section.capitalize(), table, description, stylesheets=_WRAPPED)
-        self._choice = Control(self.select, lambda key: session.change({section: key}))
+        self._choice = Control(self.select, self._choose)
         self.summary = Text("", "note")
         self.common, self.rare = stack(), stack()
         session.param.watch(self._follow, "settings")
@@ -49,9 +50,11 @@ class OptionsPicker:
 
     def _follow(self, *_: object) -> None:
         key = AUTO if self.chosen is None else self.chosen.key
+        if self._session.settings.prior.key != self._lent:
+            self._lent = None
         titles = {AUTO: "Chosen from the data"} if self._section == "model" else {}
         titles |= {name: entry.title for name, entry in self._table.items()}
-        reasons = {name: self._obstacle(name) for name in titles if name != key}
+        reasons = {name: self._obstacle(self._changes(name)) for name in titles if name != key}
         options = {
             f"{title}: {reasons[name]}" if reasons.get(name) else title: name
             for name, title in titles.items()
@@ -77,14 +80,29 @@ class OptionsPicker:
         self.common.append(common)
         self.rare.append(rare)
 
-    def _obstacle(self, key: str) -> str | None:
+    def _choose(self, key: str) -> None:
+        changes, before = self._changes(key), self._session.settings
+        if self._session.change(changes) and self._section == "method":
+            prior = self._session.settings.prior
+            if prior.key != before.prior.key:
+                self._lent = prior.key
+                self._session.tell(f"The prior is now {prior.title}, this method's usual one.")
+
+    def _changes(self, key: str) -> dict[str, str]:
+        """A method brings its usual prior, unless the user's own choice of prior suits it."""
+        changes = {self._section: key}
+        if self._section == "method":
+            usual = changes | {"prior": self._table[key].default_prior}
+            if self._obstacle(changes) or self._session.settings.prior.key == self._lent:
+                return usual
+        return changes
+
+    def _obstacle(self, changes: Mapping[str, str]) -> str | None:
         settings = self._session.settings
-        options = settings.options() | {self._section: key}
+        options = settings.options() | dict(changes)
         # The models that data can choose all work with the same priors and methods.
         model = "ic" if options["model"] == AUTO else options["model"]
-        return obstacle(
-            model, options["prior"], options["method"], getattr(settings, "all_terms", ())
-        )
+        return obstacle(model, options["prior"], options["method"], settings.all_terms)
 
     def _in_force(self) -> tuple[dict[str, float], set[str]]:
         """The values that the fit used, and the names of those that it learned."""

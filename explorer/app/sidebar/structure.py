@@ -8,6 +8,7 @@ from functools import partial
 import panel as pn
 import panel_material_ui as pmui
 
+from explorer.app.scene import Scene
 from explorer.app.session import Session
 from explorer.app.style import row, stack
 from explorer.app.text import Text, number
@@ -48,7 +49,7 @@ class Strengths:
         self._slots[term].objects = form.common
 
 
-def structure_section(session: Session) -> pn.Column:
+def structure_switches(session: Session) -> pn.Column:
     def switch(term: str, on: bool) -> None:
         terms = set(session.settings.terms)
         session.change({"structure": terms | {term} if on else terms - {term}})
@@ -73,16 +74,27 @@ def structure_section(session: Session) -> pn.Column:
         for key, control in switches.items():
             on = key in terms
             control.put(control.widget, value=on, disabled=reason is not None and not on)
-        text = reason or (_findings(session.posterior) if terms and session.posterior else "")
-        remark.param.update(text=text, visible=bool(text))
+        remark.param.update(text=reason or "", visible=bool(reason))
 
     session.param.watch(follow, "settings")
-    session.draw(follow, every=0.3)
+    session.param.watch(follow, "dataset")
     follow()
     views = [control.view for control in switches.values()]
     rows = row(*views[:2], gap=0), row(*views[2:], gap=0)
     title = Text("Structure: what networks look like", "note")
-    return stack(title, *rows, Strengths(session, list(TERMS)).view, remark, gap=3)
+    return stack(title, *rows, remark, gap=3)
+
+
+def structure_in_force(session: Session) -> pn.Column:
+    """The strengths of the terms that are on, and what they mean."""
+    findings = Text("", "note", visible=False)
+
+    def follow(scene: Scene) -> None:
+        text = _findings(scene.posterior) if scene.settings.terms else ""
+        findings.param.update(text=text, visible=bool(text))
+
+    session.draw(follow, every=0.3)
+    return stack(Strengths(session, list(TERMS)).view, findings, gap=3)
 
 
 def why_not(session: Session, terms: list[str]) -> str | None:
