@@ -95,7 +95,9 @@ def _strongest(posterior: Posterior) -> pd.DataFrame:
     """The top of the edge table, without working out the rest of it."""
     pairs = posterior.strongest(MOST_ROWS + 1)
     kept = pairs.probability >= _LEAST_PROBABILITY
-    return posterior.table(pairs._make(column[kept] for column in pairs)).dropna(axis=1, how="all")
+    return posterior.table(type(pairs)(*(column[kept] for column in pairs))).dropna(
+        axis=1, how="all"
+    )
 
 
 def _table(frame: pd.DataFrame) -> dict[str, Any]:
@@ -132,7 +134,8 @@ def _plots(
     groups = truth.groups if truth else None
     if groups is None and table is not None:
         groups = table.group_codes
-    known = Network(posterior.nodes, *np.empty((2, 0), np.int32), groups=groups)
+    no_edges = np.empty(0, np.int32)
+    known = Network(posterior.nodes, no_edges, no_edges, groups=groups)
     layers = ["weight"] if posterior.is_point else ["probability", "uncertainty"]
     views = {
         "network": plots.plot_network(posterior, known, cutoff=cutoff, arrangement=arrangement),

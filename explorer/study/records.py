@@ -94,7 +94,7 @@ def _record(kind: Any, tree: dict[str, Any], place: str) -> Any:
         raise Outdated(f"{place} lacks a part.") from error
 
 
-def _family(kind: type) -> Iterator[type]:
+def _family(kind: Any) -> Iterator[type]:
     yield kind
     for child in kind.__subclasses__():
         yield from _family(child)

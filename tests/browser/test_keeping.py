@@ -2,6 +2,8 @@ import base64
 import io
 import json
 import re
+from contextlib import closing
+from http.client import HTTPConnection
 from urllib.parse import parse_qs, urlsplit
 from xml.etree import ElementTree
 
@@ -133,3 +135,15 @@ def test_an_import_asks_what_is_unclear_and_names_stay_text(visit, browser, tmp_
         expect(page.locator("[data-table=Nodes] tbody tr")).to_have_count(2)
         expect(page.get_by_role("heading", level=1)).to_contain_text("<img src=x")
         assert page.evaluate("window.hit") is None and problems == [report.as_uri()]
+
+
+def test_the_server_hands_out_no_file_of_its_own(server, tmp_path):
+    (private := tmp_path / "private.js").write_text("for nobody's eyes")
+    climb = "../" * 20 + private.as_posix().lstrip("/")
+    component = "/components/explorer.app.text/Text/_stylesheets/"
+    for folder in ("/", "/static/", "/static/extensions/panel/", component):
+        for path in (climb, climb.replace(".", "%2e"), private.as_posix()):
+            with closing(HTTPConnection(urlsplit(server.url).netloc)) as connection:
+                connection.request("GET", folder + path)
+                reply = connection.getresponse()
+                assert reply.status >= 400 and b"nobody's eyes" not in reply.read()

@@ -41,6 +41,7 @@ class Importer:
         self._draft: Draft | None = None
         self._outcome: Outcome | None = None
         self._accepted: tuple[Dataset, Outcome] | None = None
+        self._redraw = session.draw(self._draw, on=["theme"], early=True)
         self._choices = Choices(self._change)
         self._name, self._problem = Text("", "title line"), Text("", "bad")
         answers = pmui.Select(label="Answer", options=[_ASK], size="small", width=240, margin=0)
@@ -64,7 +65,7 @@ class Importer:
             description="Only the plots change. The fit uses every cascade, since leaving out "
             "the small ones would make edges look stronger than they are.",
         )
-        self._filter, self._filtered = Control(sizes, lambda _: self._redraw()), Text("", "note")
+        self._filter, self._filtered = Control(sizes, self._redraw), Text("", "note")
         self._found = stack(
             self._counts,
             row(self._notes, self._never),
@@ -78,7 +79,7 @@ class Importer:
         self._fit = pmui.Button(label="Fit these cascades", icon="play_arrow", margin=0)
         self._fit.on_click(lambda _: self._accept())
         cancel = pmui.Button(label="Cancel", variant="text", margin=0)
-        cancel.on_click(lambda _: setattr(self.dialog, "open", False))
+        cancel.on_click(self._close)
         left = stack(self._name, self._banner, self._grid, self._found, gap=8)
         columns = row(left, self._choices.view, gap=24)
         left.align = self._choices.view.align = "start"
@@ -86,7 +87,6 @@ class Importer:
         self.dialog = dialog("Import cascades", stack(columns, foot, gap=6), width=1120)
         self.dialog.param.watch(self._closed, "open")
         session.param.watch(self._forget, "dataset")
-        self._redraw = session.draw(self._draw, on=["theme"], early=True)
 
     def begin(self, upload: Upload) -> None:
         draft = Draft(upload)
@@ -141,6 +141,9 @@ class Importer:
             self._session.load(dataset, self._settings())
             self._session.tab = "Explore"
             self.dialog.open = False
+
+    def _close(self, _event: object) -> None:
+        self.dialog.open = False
 
     def _closed(self, event: Any) -> None:
         if not event.new:

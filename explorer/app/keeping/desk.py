@@ -41,7 +41,7 @@ class Desk:
         self, session: Session, dataset: Dataset | None = None, posterior: Posterior | None = None
     ) -> None:
         self._session = session
-        self._served = dataset and Study(dataset, session.settings)
+        self._served = None if dataset is None else Study(dataset, session.settings)
         if dataset is not None and posterior is not None:
             self._served = Study.of(posterior, dataset)
         self._usual = session.settings

@@ -87,7 +87,7 @@ class Exporter:
         columns = row(files, rest, gap=28)
         files.align = rest.align = "start"
         self.dialog = dialog("Export", stack(self._state, columns, gap=6), width=1040)
-        session.draw(lambda _: self.dialog.open and self._describe(), on=["frame"], every=1)
+        session.draw(self._follow, on=["frame"], every=1)
 
     def open(self) -> None:
         if self._session.frame is None:
@@ -96,6 +96,10 @@ class Exporter:
         self._outcome.text = ""
         self._describe()
         self.dialog.open = True
+
+    def _follow(self, _scene: Scene) -> None:
+        if self.dialog.open:
+            self._describe()
 
     def _describe(self) -> None:
         session, study = self._session, self._session.desk.study()

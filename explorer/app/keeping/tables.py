@@ -51,7 +51,7 @@ def matching(scene: Scene, text: str) -> np.ndarray:
     wanted = text.strip().lower()
     names = np.strings.lower(np.array([scene.posterior.nodes, scene.names], "T"))
     exact = (names == wanted).any(axis=0)
-    return exact if exact.any() else (np.strings.find(names, wanted) >= 0).any(axis=0)
+    return np.asarray(exact if exact.any() else (np.strings.find(names, wanted) >= 0).any(axis=0))
 
 
 def find_edges(scene: Scene, text: str) -> Found:
