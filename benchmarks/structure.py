@@ -98,6 +98,12 @@ def miscalibration(fits: list[Posterior], truths: list[Network]) -> str:
     return f"{np.abs(gaps).max():.3f}"
 
 
+def returned(posterior: Posterior) -> float:
+    """The share of the expected edges whose reverse is an edge too."""
+    probability = posterior.layer("probability")
+    return np.sum(probability * probability.T) / probability.sum()
+
+
 def score(title: str, cases: list[Case], structures: list[str]) -> None:
     truths = [truth for _, truth in cases]
     for structure in ["", *structures]:
@@ -113,13 +119,15 @@ def score(title: str, cases: list[Case], structures: list[str]) -> None:
                 ranged((p.values[name] for p in fits if name in p.values), ".1f")
                 for name in ("structure.reciprocity", "structure.groups")
             ),
+            ranged(map(returned, fits), ".2f"),
             ranged((normalised_mutual_information(p.groups, t.groups) for p, t in grouped), ".2f"),
             ranged((p.progress.sweep for p in fits), ".0f"),
         )
 
 
 def gains(seeds: range, folder: Path | None) -> None:
-    show("data", "structure", "average precision", "miscalibration", "ρ", "groups", "NMI", "sweeps")
+    found = "ρ", "groups", "returned", "NMI", "sweeps"
+    show("data", "structure", "average precision", "miscalibration", *found)
     if folder is not None:
         for name, count in (("blocks100-scarce", 100), ("social1k", 1000)):
             dataset = problem(name, folder=folder)

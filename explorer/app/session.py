@@ -79,6 +79,10 @@ class Session(param.Parameterized):
 
         With `stream` its cascades arrive one by one. With `posterior` nothing is fitted.
         """
+        same_nodes = self.dataset is None or self.dataset.cascades.nodes == dataset.cascades.nodes
+        if settings is None and self.settings.knowledge and not same_nodes:
+            settings = self.settings.changed({"knowledge": None})
+            self.tell("These data have other nodes, so your knowledge of edges was set aside.")
         self.settings = settings or self.settings
         request = Request(dataset, self.settings, len(dataset.cascades))
         if posterior is None:

@@ -38,8 +38,10 @@ def read_matrix(table: Table, options: ReadOptions) -> Network | None:
         return None
     values = numbers_in(named, slice(None), options.decimal)
     # A short edge list is square too, but it has no zeros down its diagonal.
-    listlike = named.width <= 3 or vocabulary.roles_named(header, ("source", "target")) == 2
-    if listlike and np.nan_to_num(values.diagonal()).any():
+    has_ends = vocabulary.roles_named(header, ("source", "target")) == 2
+    if has_ends and named.width == 2:
+        return None
+    if (has_ends or named.width <= 3) and np.nan_to_num(values.diagonal()).any():
         return None
     return _network(named, header, header, values)
 

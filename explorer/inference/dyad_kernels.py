@@ -51,8 +51,8 @@ class Sums(NamedTuple):
 
 def new_sums(nodes: int) -> Sums:
     square = _SIZE, _SIZE
-    shapes = _SIZE, square, _SIZE, square, (nodes, 2), (nodes, 2, 2), (nodes, 2), nodes, 2
-    return Sums(*map(np.zeros, shapes))
+    shapes: tuple = _SIZE, square, _SIZE, square, (nodes, 2), (nodes, 2, 2), (nodes, 2), nodes, 2
+    return Sums(*(np.zeros(shape) for shape in shapes))
 
 
 @kernel

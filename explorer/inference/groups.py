@@ -25,7 +25,8 @@ class Grouping(NamedTuple):
     same: np.ndarray = np.empty(0)  # by entry of the evidence
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
+        """The number of groups."""
         return len(self.shares)
 
     @property
@@ -65,8 +66,8 @@ def search(
             best = found
         elif attempt:
             break
-        largest = np.argsort(-best.shares, kind="stable")[: most - best.count]
-        start = np.hstack([best.membership, best.membership[:, largest]]) + 0.01 / best.count
+        largest = np.argsort(-best.shares, kind="stable")[: most - best.size]
+        start = np.hstack([best.membership, best.membership[:, largest]]) + 0.01 / best.size
     return best if best is current else _recoloured(best, current)
 
 
@@ -82,7 +83,7 @@ def _merge_down(evidence: Evidence, start: Grouping, count: int | None) -> Group
     nodes = len(start.membership)
     links = sparse.csr_array((evidence.excess, evidence.other, evidence.start), (nodes, nodes))
     best = grouping = settle(evidence, start, _TRIAL_SWEEPS)
-    while grouping.count > (count or 1) and (count or grouping.count > best.count - 3):
+    while grouping.size > (count or 1) and (count or grouping.size > best.size - 3):
         grouping = settle(evidence, _merged(grouping, links, evidence.weight), _MERGE_SWEEPS)
         if count or grouping.score > best.score:
             best = grouping
@@ -112,8 +113,8 @@ def _recoloured(new: Grouping, old: Grouping) -> Grouping:
     """Number the new groups as the old ones that they overlap most, or else in the nodes' order."""
     place = np.einsum("n,nk->k", np.linspace(0, 1, len(new.membership)), new.membership)
     place /= new.membership.sum(axis=0) + 1e-9
-    overlap = 1e-3 * np.outer(np.arange(new.count), place)
-    shared = min(old.count, new.count) * old.tells_apart
+    overlap = 1e-3 * np.outer(np.arange(new.size), place)
+    shared = min(old.size, new.size) * old.tells_apart
     overlap[:shared] += np.einsum("nk,nl->kl", old.membership[:, :shared], new.membership)
     order = linear_sum_assignment(overlap, maximize=True)[1]
     return new._replace(membership=new.membership[:, order], shares=new.shares[order])

@@ -95,9 +95,9 @@ class Sampler:
         in_step = not (self._walks or problem.prior.has_spike)
         self._lockstep = Lockstep(terms, self._proposal, seed) if in_step else None
         self._chains = [] if in_step else [self._new_chain(chain) for chain in range(CHAINS)]
-        self._structure = problem.structure and StructureChains(
-            problem, guide, self._chains, self._rngs
-        )
+        self._structure = None
+        if problem.structure is not None:
+            self._structure = StructureChains(problem, guide, self._chains, self._rngs)
         self._retunes = self._structure is not None and self._structure.retunes
         self._warmup = max(self._warmup, _RETUNING_WARMUP * self._retunes)
 

@@ -99,7 +99,8 @@ class StructureChains:
         state, draws = self._state, sweeps * len(self._chains)
         state = replace(state, sampled=self._counts.sum(axis=0, dtype=np.float32) / draws)
         if len(state.shares) > 1:
-            state = replace(state, membership=sum(labels.sums for labels in self._labels) / draws)
+            sums = np.sum([labels.sums for labels in self._labels], axis=0)
+            state = replace(state, membership=sums / draws)
         return replace(self._problem, structure=state)
 
 

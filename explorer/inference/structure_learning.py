@@ -98,7 +98,7 @@ class StructureLearner:
         given = self._exposure, reduction.exposures.unit, limited_ratio(rungs.log_ratio)
         chance = self._chance(problem)
         edges = each_span(
-            lambda a, b: dyad_kernels.fill_unseen(*given, chance, ratio, a, b),
+            partial(dyad_kernels.fill_unseen, *given, chance, ratio),
             np.arange(len(ratio) + 1) * (len(ratio) // 8),
         )
         ratio[self._candidates] = limited_ratio(candidates.log_ratio)
@@ -135,8 +135,9 @@ class StructureLearner:
 
         before, chance = self._chance(problem), np.empty(self._marks.shape, np.float32)
         given = state.odds(self._marks), self._context, before, chance
-        change = max(each_rows(lambda a, b: dyad_kernels.write_chances(*given, a, b), len(chance)))
+        change = max(each_rows(partial(dyad_kernels.write_chances, *given), len(chance)))
         moved = max(abs(state.values[name] - value) for name, value in old.values.items())
+        moved = max(moved, abs(state.intercept - old.intercept))
         unsure = self._steps < 2 or ("blocks" in state.values and has_data and not self._searched)
         if change <= self._tolerance and moved <= _TOLERANCE and not unsure:
             return problem
@@ -146,7 +147,7 @@ class StructureLearner:
         """What the dyads add to the candidates' Bethe evidence, which counts their chances."""
         assert problem.structure is not None
         given = problem.structure.odds(self._marks), self._context
-        dyads = each_rows(lambda a, b: dyad_kernels.log_evidence(*given, a, b), len(self._marks))
+        dyads = each_rows(partial(dyad_kernels.log_evidence, *given), len(self._marks))
         chance, ratio = problem.terms.chance, self._context.ratio[self._candidates]
         return float(sum(dyads) - np.log(1 - chance + chance * ratio).sum())
 
@@ -165,7 +166,9 @@ class StructureLearner:
             return sums, dyad_kernels.tally(odds, self._context, sums, *given, first, last)
 
         sums, dyads = zip(*each_rows(some, nodes), strict=True)
-        return Sums(*(sum(parts) for parts in zip(*sums, strict=True))), np.concatenate(dyads)
+        return Sums(*(np.sum(parts, axis=0) for parts in zip(*sums, strict=True))), np.concatenate(
+            dyads
+        )
 
     def _learn_strengths(self, state: Structured, sums: Sums) -> Structured:
         """Newton's step, along the directions that keep the prior's density as it is."""
@@ -205,21 +208,21 @@ class StructureLearner:
         evidence, owner = _link_evidence(dyads, sums.deficit, contrast)
         grouping = groups.Grouping(state.membership, state.shares, self._rates)
         if not self._steps:  # rates that suit the groups, before the groups follow the rates
-            grouping = grouping._replace(rates=np.array([0.25, 0.25 + 0.75 * grouping.count]))
+            grouping = grouping._replace(rates=np.array([0.25, 0.25 + 0.75 * grouping.size]))
         if self._steps in _SEARCHES:
-            count = None if "groups" in state.learned else grouping.count
+            count = None if "groups" in state.learned else grouping.size
             grouping, self._searched = groups.search(evidence, grouping, count, self._rng), True
         else:
             grouping = groups.settle(evidence, grouping, _GROUP_SWEEPS)
         self._rates = grouping.rates
         self._write_same(grouping.membership)
         self._context.same[owner, evidence.other] = grouping.same
-        values = state.values | {"groups": grouping.count}
+        values = state.values | {"groups": grouping.size}
         return replace(state, values=values, membership=grouping.membership, shares=grouping.shares)
 
     def _write_same(self, membership: np.ndarray) -> None:
         same = self._context.same
-        each_rows(lambda a, b: write_same(membership, same, a, b), len(same))
+        each_rows(partial(write_same, membership, same), len(same))
 
 
 def limited_ratio(log_ratio: np.ndarray) -> np.ndarray:

@@ -56,7 +56,8 @@ class Knowledge:
     def __post_init__(self) -> None:
         for source, target in sorted(set(self.known) & set(self.forbidden)):
             raise InputError(f"The edge {source!r} → {target!r} is both known and forbidden.")
-        for source, target, *_ in (*self.hint, *self.known, *self.forbidden, *self.strengths):
+        own = (row[:2] for row in self.strengths)
+        for source, target in (*self.hint, *self.known, *self.forbidden, *own):
             if source == target:
                 raise InputError(f"An edge cannot lead from {source!r} to itself.")
 

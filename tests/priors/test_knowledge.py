@@ -33,12 +33,12 @@ def random_data():
 
 
 def test_every_way_of_giving_edges_is_the_same():
-    wanted = Knowledge(known=(("1", "2"), ("2", "1")))
-    table = pd.DataFrame({"source": [2, 1], "target": [1, 2], "status": "known"})
+    wanted = Knowledge(known=(("0", "1"), ("1", "0")))
+    table = pd.DataFrame({"source": [0, 1], "target": [1, 0], "status": "known"})
     for edges in (
-        [(2, 1), (1, 2), (1, 2)],
-        nx.Graph([(1, 2)]),
-        Upload("e.csv", b"source,target\n1,2\n2,1"),
+        [(1, 0), (0, 1), (0, 1)],
+        nx.Graph([(0, 1)]),
+        Upload("e.csv", b"source,target\n0,1\n1,0"),
     ):
         assert Knowledge.of(known=edges) == wanted
     assert Knowledge.of(pairs=table) == wanted

@@ -33,4 +33,4 @@ GROUPS = param.Integer(
 
 def showcase_groups(nodes: int) -> int:
     """The number of groups before there are any data."""
-    return min(max(round(math.sqrt(nodes) / 2.5), 2), 10)
+    return min(max(round(math.sqrt(nodes) / 2.5), 2), 10, max(nodes, 1))
