@@ -51,8 +51,19 @@ class Choices:
             description="A column with one value for each cascade, such as its topic.",
             **FIELD,
         )
-        values = pmui.MultiChoice(
-            label="Values to keep", visible=False, sizing_mode="stretch_width", margin=(4, 0, 0, 0)
+        values = pmui.CheckBoxGroup(
+            label="Values to keep (all, if none is ticked)",
+            inline=False,
+            visible=False,
+            sizing_mode="stretch_width",
+            margin=0,
+            sx={
+                "flexWrap": "nowrap",
+                "maxHeight": 112,
+                "overflow": "hidden auto",
+                "& .MuiFormControlLabel-root": {"margin": 0},
+                "& .MuiCheckbox-root": {"padding": "2px 6px 2px 0"},
+            },
         )
         self._column, self._kept = Control(column, self._choose), Control(values, self._keep)
         self._tables = {name: self._side_table(name) for name in SIDE_TABLES}
@@ -113,8 +124,8 @@ class Choices:
             remove.visible = name in options
             usual = f"Add a {name.replace('_', ' ')}"
             add.label = shorten(options[name].name, 28) if name in options else usual
-        if reading is not None:
-            self._values = reading.values
+        if reading is not None or not options:  # a wrong choice must not take the others away
+            self._values = reading.values if reading else {}
         chosen = self._column.widget.value
         chosen = chosen if chosen in self._values else _NONE
         choices = {_NONE: _NONE} | labelled(self._values)
@@ -130,8 +141,10 @@ class Choices:
         )
 
     def _choose(self, column: str) -> None:
+        narrowed = bool(self._kept.widget.value)
         self._offer(column, [])
-        self._changed("where", "")
+        if narrowed:
+            self._changed("where", "")
 
     def _keep(self, values: list[str]) -> None:
         self._changed("where", f"{self._column.widget.value}={'|'.join(values)}" if values else "")

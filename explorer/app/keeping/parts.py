@@ -90,7 +90,7 @@ def dialog(title: str, *body: Any, width: int) -> pmui.Dialog:
         "& .MuiDialog-paper": {"width": width, "margin": "16px", "maxHeight": "calc(100% - 32px)"},
         "& .MuiDialogTitle-root": {"fontSize": "1.15rem", "fontWeight": 700, "p": "12px 20px 6px"},
         "& .MuiDialogContent-root": {"p": "0 20px 14px"},
-        "& [aria-label=close]": {"m": "8px"},
+        "& [aria-label=close]": {"m": "8px", "color": "var(--mui-palette-text-secondary)"},
     }
     return pmui.Dialog(
         *body,
