@@ -122,7 +122,8 @@ def check_prior(posterior: Posterior, seed: int = 0, report: Report = silent) ->
         rejected += [finding for finding in more if finding.setting not in named]
     suspect = rejected[0].setting if rejected else _suspect(posterior)
     before = cascade_finding(checks[0], "This prior", suspect)
-    after = cascade_finding(checks[1], "The fitted network", suspect if rejected else "model")
+    dragged = rejected or (before and suspect != "structure")
+    after = cascade_finding(checks[1], "The fitted network", suspect if dragged else "model")
     findings = [finding for finding in (before, *rejected, after) if finding]
     takes_structure = posterior.problem.prior.has_spike and posterior.model.hazards_add
     if shapes[0] and shapes[1] and not rejected and takes_structure:

@@ -113,7 +113,11 @@ def _mismatch(figure: str, prior: Shapes, found: Shapes) -> str | None:
     expected, value = float(prior[figure].mean()), float(found[figure].mean())
     least = {"largest degree": 1.0, "density": 0.0}.get(figure, 0.02)
     large = max(value, expected) > 1.5 * min(value, expected)
-    if not (large and stands_out(prior[figure], value, max(found[figure].std(), least))):
+    drawn, place, noise = prior[figure], value, max(found[figure].std(), least)
+    if value < expected:  # the figures are skewed upwards, so a shortfall is judged as a ratio
+        shift = least + 1e-9
+        drawn, place, noise = np.log(drawn + shift), np.log(value + shift), noise / (value + shift)
+    if not (large and stands_out(drawn, place, noise)):
         return None
     as_found, as_expected = _WORDS[figure]
     return f"{as_found.format(value)}; this prior expects {as_expected.format(expected)}."

@@ -62,7 +62,7 @@ def _tile(network: Network, place: int, found: bool, rng: np.random.Generator) -
     )
     colour = np.full(count, _FOUND * found) if network.groups is None else network.groups % 10
     # Lines that are left out lend their ink to the rest, so that a denser network looks denser.
-    linked = np.count_nonzero(~np.isnan(x[network.source] + x[network.target]))
+    linked = int(np.count_nonzero(~np.isnan(x[network.source] + x[network.target])))
     faintness = min(1.0, (150 / max(linked, 1)) ** 0.55 * linked / max(len(drawn), 1))
     words = f"{'posterior' if found else 'prior'} · {edges:,} edges"
     caption: Columns = {"x": [column + 0.5], "y": [ROWS - row - 0.1]}

@@ -66,12 +66,16 @@ def test_a_prior_is_stated_drawn_caught_and_mended(visit):
     text(app, "Where does it decide").click()
     best = drawn(app, "best")
     app.page.mouse.click(*app.point("best", best["x"][0], best["y"][0]))
-    expect(text(app, "No conflict")).to_be_visible()
     expect(text(app, f"Density: {10 ** best['x'][0]:.3g}")).to_be_visible()
+    expect(text(app, re.compile("⚠.*puts weights around 0.25"))).to_be_visible()
     edge = app.page.get_by_role("button", name="→").first
     name = edge.locator("span").first.inner_text()
     edge.click()
     app.until(lambda: app.mark("key", 2)["text"] == [f"{name}: probability"])
+
+    text(app, "Does it expect").click()
+    app.button("Learn it").first.click()
+    expect(text(app, "No conflict")).to_be_visible()
 
 
 def test_two_results_are_compared_and_unlike_scores_are_not_ranked(visit):
