@@ -1,23 +1,30 @@
 """How the app feels in headless Chromium: frame rates, delays, server CPU and memory.
 
-    python -m benchmarks.browser PROBLEMS [small medium large tabs memory] [--minutes 10]
+    python -m benchmarks.browser PROBLEMS [start small medium large tabs memory] [--minutes 10]
 
 PROBLEMS holds blocks100, social1k and blocks10k as NAME.cascades.csv and NAME.truth.csv. Run the
-app once before, so that nothing is compiled here, and run nothing else meanwhile.
+app once before, so that only `start` compiles anything, and run nothing else meanwhile.
 """
 
 import argparse
+import asyncio
+import os
 import re
 import statistics
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import psutil
+from playwright.sync_api import expect
 
+from benchmarks.visitors import Visitor
 from tests.browser.driver import App, Server, launch, running_server
 
 # Times in the page, from an input event to the second animation frame after a condition holds.
@@ -31,6 +38,8 @@ _WATCH = """
     check()
   }, {once: true, capture: true}))
 }"""
+_COMMAND = "from explorer.cli import main; main(['serve', '--port', '0', '--no-browser'])"
+_STRUCTURE = "reciprocity,triangles,degrees,blocks"
 _CELLS = "[...Bokeh.documents[0].all_models].find((model) => model.name == 'cells').data_source"
 
 
@@ -60,7 +69,8 @@ def problem(browser: Any, folder: Path, name: str) -> Iterator[tuple[App, Server
 
 
 def report(what: str, value: float, unit: str, target: str = "") -> None:
-    print(f"{what:<58}{value:>9,.1f} {unit:<5}{target}", flush=True)
+    measured = f"{value:,.{int(abs(value) < 100)}f} {unit}".strip()
+    print(f"| {what} | {measured} | {target} |", flush=True)
 
 
 def cpu_seconds(server: Server, *prefixes: str) -> float:
@@ -75,35 +85,38 @@ def megabytes(server: Server) -> float:
     return psutil.Process(server.pid).memory_info().rss / 1e6
 
 
-def streaming(app: App, server: Server, label: str, target: str) -> None:
+def streaming(app: App, server: Server, label: str, target: str, cpu_target: str = "") -> None:
     """Count the frames that bring a new heatmap while cascades stream in."""
     page = app.page
     app.button("Replay").click()
-    page.wait_for_timeout(2000)
-    page.evaluate(f"window.count = 0; {_CELLS}.properties.data.change.connect(() => count++)")
-    parts = {
-        "painting": ["MainThread"],
-        "preparing": ["tab-draw"],
-        "fitting": ["tab-fit", "kernel"],
-    }
+    page.wait_for_timeout(1500)
+    page.evaluate(f"""{{
+      const cells = {_CELLS}, seen = window.seen = new Set()
+      cells.properties.data.change.connect(() => seen.add(document.documentElement.dataset.frame))
+    }}""")
+    parts = {"drawing": ("MainThread", "tab-draw"), "fitting": ("tab-fit", "kernel")}
     before = {part: cpu_seconds(server, *names) for part, names in parts.items()}
     first, began = app.frames(), time.monotonic()
-    page.wait_for_timeout(6000)
-    seconds, frames, fresh = time.monotonic() - began, app.frames() - first, page.evaluate("count")
-    report(f"{label}: painted frames a second", frames / seconds, "", target)
-    report(f"{label}: of those, with a new heatmap", fresh / seconds, "")
-    for part, names in parts.items():
-        spent = cpu_seconds(server, *names) - before[part]
-        report(f"{label}: server CPU a frame, {part}", 1000 * spent / frames, "ms")
+    page.wait_for_timeout(7500)
+    fresh, frames = page.evaluate("seen.size"), app.frames() - first
+    seconds = time.monotonic() - began
+    spent = {part: cpu_seconds(server, *names) - before[part] for part, names in parts.items()}
+    report(
+        f"{label}: painted frames a second, each with a new heatmap", fresh / seconds, "", target
+    )
+    for part, goal in zip(parts, (cpu_target, ""), strict=True):
+        report(f"{label}: server CPU a frame, {part}", 1000 * spent[part] / frames, "ms", goal)
 
 
 def pause_delay(app: App) -> float:
     """From the click until the status, which travels with the last picture, says "paused"."""
     delays = []
     app.status.evaluate("(status) => { window.state = status }")
-    for _ in range(5):
-        app.button("Replay").click()
-        app.page.wait_for_timeout(2500)
+    app.button("Replay").click()
+    for place in range(5):
+        if place:
+            app.button("Run").click()
+        app.page.wait_for_timeout(1200)
         app.page.evaluate(_WATCH, ["click", "state.textContent.startsWith('paused')"])
         app.button("Pause").click()
         delays.append(app.page.evaluate("delay"))
@@ -115,7 +128,7 @@ def prior_delay(app: App) -> float:
     delays = []
     app.slider("Cascades seen").press("End")
     for key in ("PageDown", "PageDown", "PageUp", "PageUp", "PageUp"):
-        app.page.wait_for_timeout(1500)
+        app.page.wait_for_timeout(800)
         app.converged().page.evaluate(f"window.cells = {_CELLS}; window.before = cells.data; 0")
         app.page.evaluate(_WATCH, ["keydown", "cells.data !== before"])
         app.slider("Density").press(key)
@@ -123,20 +136,43 @@ def prior_delay(app: App) -> float:
     return statistics.median(delays)
 
 
+def start(browser: Any, _options: argparse.Namespace) -> None:
+    with tempfile.TemporaryDirectory() as empty:
+        for run, cache in (("compiled", {}), ("very first run", {"NUMBA_CACHE_DIR": empty})):
+            began = time.monotonic()
+            with running_server(_COMMAND, os.environ | cache) as server:
+                report(f"{run}: command to link", time.monotonic() - began, "s")
+                app = App(browser, server.url)
+                app.page.goto(server.url)
+                app.status.wait_for()
+                appeared = time.monotonic()
+                report(f"{run}: command to page", appeared - began, "s", "" if cache else "≤ 5")
+                if cache:
+                    for words in ("compiling", r"cascade \d\d|converged"):
+                        expect(app.status).to_contain_text(re.compile(words), timeout=120_000)
+                    report(
+                        f"{run}: “compiling”, until the demo moves",
+                        time.monotonic() - appeared,
+                        "s",
+                        "≤ 20",
+                    )
+                else:
+                    app.first_picture()
+                    report(f"{run}: command to first picture", time.monotonic() - began, "s")
+                    app.close()
+                    app, began = App(browser, server.url), time.monotonic()
+                    app.open()
+                    report("next visitor: link to first picture", time.monotonic() - began, "s")
+                app.close()
+
+
 def small(browser: Any, options: argparse.Namespace) -> None:
-    began = time.monotonic()
-    with running_server() as server:
-        report("command to link", time.monotonic() - began, "s")
-        for visitor in ("first", "next"):
-            app, began = App(browser, server.url), time.monotonic()
-            app.open().close()
-            report(
-                f"link to first picture, {visitor} visitor", time.monotonic() - began, "s", "≤ 5"
-            )
     with problem(browser, options.problems, "blocks100") as (app, server):
-        streaming(app.open().converged(), server, "100 nodes", "≥ 10")
+        streaming(app.open().converged(), server, "100 nodes", "≥ 10", "≤ 8")
         report("100 nodes: Pause", pause_delay(app), "ms", "≤ 250")
         report("100 nodes: prior change to repaint", prior_delay(app), "ms", "≤ 300")
+        app.open(f"?structure={_STRUCTURE}").converged()
+        streaming(app, server, "100 nodes, four structure priors", "≥ 10")
 
 
 def medium(browser: Any, options: argparse.Namespace) -> None:
@@ -147,15 +183,14 @@ def medium(browser: Any, options: argparse.Namespace) -> None:
 
 def large(browser: Any, options: argparse.Namespace) -> None:
     with running_server() as server:
-        app = App(browser, server.url).open().finish()
+        app = App(browser, server.url).open("?demo=karate").converged()
         app.button("Upload").click()
         app.upload(
             "Open cascades", "large.csv", (options.problems / "blocks10k.cascades.csv").read_bytes()
         )
         app.button("Fit these cascades").click(timeout=120_000)
-        app.until(lambda: "preparing the data" in app.status.inner_text(), 120)
-        began = time.monotonic()
-        app.until(lambda: "preparing the data" not in app.status.inner_text(), 120)
+        began, last = time.monotonic(), f"{_CELLS}.data.dw[0] == 10000"
+        app.page.wait_for_function(last, timeout=120_000)
         report("10,000 nodes: data read to first picture", time.monotonic() - began, "s", "≤ 3")
         app.converged()
         report("10,000 nodes: data read to convergence", time.monotonic() - began, "s")
@@ -163,35 +198,47 @@ def large(browser: Any, options: argparse.Namespace) -> None:
         app.close()
 
 
+async def crowd(
+    url: str, count: int, arrived: threading.Event, seconds: float
+) -> list[list[float]]:
+    """For each visitor: when the watch began, when each heatmap came, and when it ended."""
+    visitors = [Visitor() for _ in range(count)]
+    try:
+        for visitor in visitors:
+            await visitor.arrive(url)
+    finally:
+        arrived.set()
+    began = time.monotonic()
+    await asyncio.wait([asyncio.create_task(v.watch()) for v in visitors], timeout=seconds)
+    return [[began, *visitor.pictures, time.monotonic()] for visitor in visitors]
+
+
 def tabs(browser: Any, _options: argparse.Namespace) -> None:
-    with running_server() as server:
-        apps = [App(browser, server.url).open() for _ in range(20)]
-        for app in apps:
-            app.slider("Speed").press("Home")
-            app.button("Replay").dispatch_event("click")
-        first, began = [app.frames() for app in apps], time.monotonic()
-        time.sleep(10)
-        counts = [app.frames() - before for app, before in zip(apps, first, strict=True)]
-        report(
-            "20 tabs: frames a second in the slowest",
-            min(counts) / (time.monotonic() - began),
-            "",
-            "> 0",
-        )
+    """One tab is Chromium's. Twenty of those would measure the browser and not the server."""
+    label, seconds, arrived = "20 tabs, 19 of them without a browser", 9, threading.Event()
+    with running_server() as server, ThreadPoolExecutor(1) as pool:
+        app = App(browser, server.url).open().finish()
+        app.slider("Speed").press("Home")
+        began = time.monotonic()
+        others = pool.submit(asyncio.run, crowd(server.url, 19, arrived, seconds))
+        arrived.wait()
+        report(f"{label}: opening each", (time.monotonic() - began) / 19, "s")
+        app.button("Replay").dispatch_event("click")
+        first, began = app.frames(), time.monotonic()
+        times = others.result()
+        rate = (app.frames() - first) / (time.monotonic() - began)
+        report("20 tabs: frames a second in Chromium", rate, "", "> 0")
+        fewest = min(len(moments) - 2 for moments in times)
+        report("20 tabs: frames a second in the slowest other", fewest / seconds, "", "> 0")
+        gaps = [after - before for moments in times for before, after in pairwise(moments[1:])]
+        report("20 tabs: longest wait between frames", max(gaps), "s")
         report("20 tabs: server memory", megabytes(server), "MB")
-        for app in apps:
-            app.close()
-        time.sleep(30)
-        report(
-            "20 tabs: threads left once they are closed",
-            psutil.Process(server.pid).num_threads(),
-            "",
-        )
+        app.close()
 
 
 def memory(browser: Any, options: argparse.Namespace) -> None:
     with running_server() as server:
-        app = App(browser, server.url).open().converged()
+        app = App(browser, server.url).open("?demo=karate").converged()
         sizes, end = [], time.monotonic() + 60 * options.minutes
         while time.monotonic() < end:
             app.button("Replay").click()
@@ -207,12 +254,13 @@ def memory(browser: Any, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (small, medium, large, tabs, memory)}
+    parts = {part.__name__: part for part in (start, small, medium, large, tabs, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--minutes", type=float, default=10)
     options = parser.parse_args()
+    print("| work | measured | target |\n| --- | --- | --- |")
     with launch() as browser:
         for name in options.parts:
             parts[name](browser, options)

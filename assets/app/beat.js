@@ -2,6 +2,7 @@
 export function render({model}) {
   dropEchoes()
   skipEqualStyles()
+  skipStyleLookups()
   const acknowledge = () => {
     const frame = model.sent
     const answer = () => {

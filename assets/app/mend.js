@@ -38,3 +38,9 @@ function skipEqualStyles() {
     if (this._to_css(css, styles) !== this.css) replace.call(this, css, styles)
   }
 }
+
+// Before it draws each line or label, Bokeh asks whether a CSS variable overrides its look, which
+// also makes the browser work out the page's styles. No plot here is styled that way.
+function skipStyleLookups() {
+  Bokeh.require("core/visuals/visual").VisualProperties.prototype._get_css_value = () => ""
+}

@@ -13,7 +13,8 @@ from explorer.data import Dataset
 from explorer.inference import Posterior, Run, Settings
 
 _REFIT_SECONDS = 0.02
-_SCORING_SHARE = 0.2
+_SCORING_SHARE = 0.1
+_MOST_SCORED_AT_START = 2_000  # nodes; past this a score would hold up the first picture
 
 
 class Request(NamedTuple):
@@ -55,6 +56,7 @@ class Fitter:
 
     def __init__(self) -> None:
         self.run: Run | None = None
+        self.refitted = 0.0, 0.0  # when the last refit began, and the seconds that it took
         self._request: Request | None = None
         self._cold = True
         self._score_after = 0.0
@@ -62,12 +64,15 @@ class Fitter:
     def begin(self, request: Request) -> Frame:
         """Start cold, and show the state before the first sweep."""
         self._start(request, cold=True)
-        return self._frame()
+        return self._frame(scored=len(request.dataset.cascades.nodes) <= _MOST_SCORED_AT_START)
 
     def refit(self, request: Request) -> Frame:
         """Carry the current state over to a changed request, and take a few sweeps."""
+        began = time.monotonic()
         self._start(request, cold=False)
-        return self.advance(request, None, _REFIT_SECONDS)
+        frame = self.advance(request, None, _REFIT_SECONDS)
+        self.refitted = began, time.monotonic() - began
+        return frame
 
     def settle(self, request: Request, seconds: float, show: bool) -> Frame | None:
         """Work on a cold run behind a warm picture; a frame comes when it ends, or if `show`."""
@@ -102,13 +107,13 @@ class Fitter:
                 break
         return self._done()
 
-    def _frame(self) -> Frame:
+    def _frame(self, scored: bool = True) -> Frame:
         assert self.run is not None and self._request is not None
         posterior, done = self.run.posterior(), self._done()
         figures = {}
         began = time.monotonic()
         # On large networks a score costs more than a sweep, so not every frame gets one.
-        if (done and self._cold) or began >= self._score_after:
+        if (done and self._cold) or (scored and began >= self._score_after):
             figures = measure(posterior, self._request.dataset)
             self._score_after = began + min((time.monotonic() - began) / _SCORING_SHARE, 3)
         return Frame(self._request, posterior, self._cold, figures)

@@ -30,6 +30,8 @@ _IDLE_SECONDS = 0.25
 _PATIENCE_SECONDS = 0.25
 _LOST_SECONDS = 3.0
 _SHORTEST_FRAME = 1 / 30
+_BRISK_SECONDS = 0.06  # a browser that takes longer over a frame gets the side views less often
+_MOST_SLOWING = 3.0
 
 
 class Beat(Light):
@@ -77,6 +79,7 @@ class FrameLoop:
         self._preparing = False
         self._prepared: list[tuple[Drawing, Any]] = []
         self._sent_at = time.monotonic()
+        self._slowing = 1.0
         self._loop: asyncio.AbstractEventLoop | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._document: Any = None
@@ -163,7 +166,7 @@ class FrameLoop:
             return
         scene, stale = self._snapshot(), self._stale()
         for drawing in stale:
-            drawing.stale, drawing.due = False, time.monotonic() + drawing.every
+            drawing.stale, drawing.due = False, time.monotonic() + drawing.every * self._slowing
 
         def prepare_all() -> list[tuple[Drawing, Any]]:
             return [(drawing, _attempt(drawing.prepare, scene)) for drawing in stale]
@@ -195,6 +198,8 @@ class FrameLoop:
         self.beat.sent += 1
 
     def _acknowledged(self, _event: Any) -> None:
+        slowing = min(max((time.monotonic() - self._sent_at) / _BRISK_SECONDS, 1), _MOST_SLOWING)
+        self._slowing += 0.3 * (slowing - self._slowing)
         self.wake()
 
     def _schedule(self, after: float) -> None:

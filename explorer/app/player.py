@@ -21,6 +21,7 @@ SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0, "max": 
 STREAM_SECONDS = 10.0
 _SWEEP_SECONDS = 0.08  # between frames at 1×; also the longest that one step works
 _REST_SECONDS = 0.35  # a slider that is still for this long has come to rest
+_REFIT_SHARE = 0.35  # of a stream's time, where taking in more cascades is slower than a frame
 _QUIET_SECONDS = 1.5  # a cold run that takes longer than this is shown as it goes
 
 
@@ -126,7 +127,7 @@ class Player(param.Parameterized):
         if request != frame.request:
             return partial(self.fitter.refit, request)
         if self.streaming and (self.playing or self._steps):
-            return self._stream(request)
+            return self._stream(request, frame)
         if self._steps:
             self._steps -= 1
             if not frame.cold:
@@ -156,7 +157,7 @@ class Player(param.Parameterized):
         sweeps = round(max(self.speed, 1) * max(1, frame.sweep * min(self.speed, 1) / 15))
         return partial(self.fitter.advance, request, sweeps, _SWEEP_SECONDS)
 
-    def _stream(self, request: Request) -> Callable[[], Frame] | None:
+    def _stream(self, request: Request, frame: Frame) -> Callable[[], Frame] | None:
         total, frames = len(request.dataset.cascades), self._session.frames
         if self._steps:
             self._steps -= 1
@@ -170,6 +171,11 @@ class Player(param.Parameterized):
             self._stepped_at = now
             # The first cascades teach the most, so they come the most slowly.
             seen = math.ceil(total * min(self._streamed, 1) ** 2 - 1e-9)
+            # Sweeps are far quicker than refits, so on large data they keep the picture moving.
+            began, cost = self.fitter.refitted
+            resting = cost > _SWEEP_SECONDS and now < began + cost / _REFIT_SHARE
+            if resting and seen < total and not frame.done:
+                return partial(self.fitter.advance, request, 1, 0)
             if seen <= request.seen:
                 frames.wake(0.03)
                 return None

@@ -21,6 +21,7 @@ _LOOPBACK = ("127.0.0.1", "localhost")
 _USUAL_PORT = 5006
 _CHECK_MS = 3_000
 _UNCONNECTED_MS = 20_000
+_WARM_AFTER_SECONDS = 0.5
 
 
 def build(
@@ -65,6 +66,7 @@ def serve(
     finally:
         gc.freeze()
         gc.enable()
+    _spare_bokeh()
     others = network_hosts(address)
     door = shares.Door(shared=bool(others))
     server = get_server(
@@ -86,11 +88,31 @@ def serve(
         print(f"Anyone on this network can open it at {links}", flush=True)
     if show:
         Thread(target=webbrowser.open, args=[own], daemon=True).start()
+    # A visitor who is already here gets the page first, and this overlaps with its loading.
+    server.io_loop.call_later(_WARM_AFTER_SECONDS, Thread(target=_warm_up, daemon=True).start)
     try:
         with door.limits():
             server.io_loop.start()
     except KeyboardInterrupt:
         server.stop()
+
+
+def _spare_bokeh() -> None:
+    """Stop Bokeh seeking misspelt names, and reading its environment, at every change."""
+    from bokeh.settings import settings
+
+    settings.perform_error_diagnostics.set_value(False)
+    settings.simple_ids.set_value(settings.simple_ids())
+
+
+def _warm_up() -> None:
+    """Load the default method's kernels, or compile them, before a tab asks for them."""
+    from explorer.data import load_demo
+    from explorer.inference import Run
+
+    posterior = Run(load_demo("karate").cascades).finish()
+    posterior.layer("probability")
+    posterior.edge(0, 1)
 
 
 def network_hosts(address: str) -> list[str]:

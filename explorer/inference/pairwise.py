@@ -93,16 +93,19 @@ class Pairwise:
         look_up(LAYERS, name, "layer")
         return self.dense(lambda columns: layer_of(name, columns), sources, targets)
 
-    def pooled(self, name: str, sources: np.ndarray, targets: np.ndarray, size: int) -> np.ndarray:
+    def pooled(
+        self, name: str, sources: np.ndarray, targets: np.ndarray, size: int, rough: bool = False
+    ) -> np.ndarray:
         """A layer shrunk to at most size × size cells, each the largest of the pairs it covers.
 
-        Of n nodes on an axis, cell k starts at the node k·n // cells. In a very large view, a
-        pair that is in no event is drawn as if its two nodes had never shared a cascade.
+        Of n nodes on an axis, cell k starts at the node k·n // cells. In a very large view, or a
+        `rough` one, a pair that is in no event is drawn as if its two nodes had never shared a
+        cascade.
         """
         starts = [
             np.arange(min(size, len(a))) * len(a) // min(size, len(a)) for a in (sources, targets)
         ]
-        if len(sources) * len(targets) <= _BLOCK or self._unseen:
+        if (len(sources) * len(targets) <= _BLOCK and not rough) or self._unseen:
             rows = np.maximum.reduceat(self.layer(name, sources, targets).T, starts[1])
             return np.maximum.reduceat(rows, starts[0], axis=1).T
         reduction = self.problem.reduction

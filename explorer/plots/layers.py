@@ -40,14 +40,18 @@ def layer_values(
     order: np.ndarray,
     window: Window | None = None,
     truth: Network | None = None,
+    rough: bool = False,
 ) -> tuple[np.ndarray, Scale]:
-    """A layer's values in a window, pooled if it is large, and a scale that suits them."""
+    """A layer's values in a window, pooled if it is large, and a scale that suits them.
+
+    `rough` pools by a quicker approximation, for a picture that the next frame replaces.
+    """
     window = window or Window(0, len(order), 0, len(order))
     sources, targets = order[window.top : window.bottom], order[window.left : window.right]
     if name == "error" and truth is not None:
         return _error(posterior, truth, sources, targets), _SCALES[name]
     if window.pooled:
-        values = posterior.pooled(name, sources, targets, CELLS)
+        values = posterior.pooled(name, sources, targets, CELLS, rough)
     else:
         values = posterior.layer(name, sources, targets)
     if name in _SCALES:

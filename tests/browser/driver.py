@@ -96,6 +96,9 @@ class App:
     def open(self, path=""):
         """Go to the app, and wait for its first picture."""
         self.page.goto(self.url + path, timeout=PATIENCE_MS)
+        return self.first_picture()
+
+    def first_picture(self):
         self.status.wait_for(timeout=PATIENCE_MS)
         expect(self.status).not_to_contain_text(
             re.compile("loading|compiling"), timeout=PATIENCE_MS

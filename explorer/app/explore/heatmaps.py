@@ -27,6 +27,7 @@ class HeatmapCard:
         self._layer = layer
         self._fallbacks = ("weight",) if beside is None else ("error", "expected_weight")
         self._order = np.zeros(0, int)
+        self._rough = False
         self.chart = HeatmapChart(session.theme)
         options = {entry.title: name for name, entry in LAYERS.items()}
         select = picker(
@@ -45,9 +46,17 @@ class HeatmapCard:
             self._prepare,
             on=["posterior", "node", "edge", "arrangement", "order_by", "theme"],
         )
+        session.frames.tickers.append(self._refine)
         self.chart.on_resize(self._redraw)
         self.chart.on_zoom(self._redraw)
         self.chart.figure.on_event(Tap, self._tap)
+
+    def _refine(self) -> None:
+        """Replace a rough picture once a pause has been answered."""
+        session = self._session
+        if self._rough and not session.player.playing and session.frames.caught_up:
+            self._rough = False
+            self._redraw()
 
     def _choose(self, layer: str) -> None:
         self._layer = layer
@@ -71,7 +80,9 @@ class HeatmapCard:
         usable = available_layers(posterior, truth)
         layer = next(name for name in (self._layer, *self._fallbacks) if name in usable)
         window = self.chart.window(len(scene.order))
-        values, scale = layer_values(posterior, layer, scene.order, window, truth)
+        moving = scene.result is None and (self._session.player.playing or self._rough)
+        values, scale = layer_values(posterior, layer, scene.order, window, truth, rough=moving)
+        self._rough = moving and window.pooled
         picture = heatmap_picture(
             values,
             scale,

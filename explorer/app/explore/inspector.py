@@ -38,7 +38,7 @@ class InspectorCard:
         tools = [registry.make(entry, session) for entry in registry.INSPECTOR_TOOLS]
         tools.append(tool("swap_horiz", "Inspect the opposite direction.", self._reverse))
         self.view = card(self._title, self._facts, plot(self.chart), self._note, tools=tuple(tools))
-        session.draw(self._paint, self._prepare, on=["posterior", "inspected", "theme"], every=0.2)
+        session.draw(self._paint, self._prepare, on=["posterior", "inspected", "theme"], every=0.3)
 
     def _reverse(self) -> None:
         if self._session.inspected is not None:

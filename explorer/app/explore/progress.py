@@ -23,7 +23,7 @@ class ProgressCard:
         self._select = Control(select, self._choose)
         self._facts = Facts()
         self.view = card(select, self._facts, plot(self.chart))
-        self._redraw = session.draw(self._paint, self._prepare, on=["frame", "theme"], every=0.25)
+        self._redraw = session.draw(self._paint, self._prepare, on=["frame", "theme"], every=0.3)
 
     def _choose(self, title: str) -> None:
         self._wanted = title

@@ -70,7 +70,7 @@ def _cascade_slider(session: Session) -> list[Any]:
         if player.request is not None and player.request.dataset is scene.dataset:
             seen.put(slider, end=max(total, 1), value=player.request.seen)
 
-    session.draw(paint, every=0.12)
+    session.draw(paint, every=0.2)
     return [replay, slider, count]
 
 

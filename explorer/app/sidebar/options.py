@@ -41,7 +41,7 @@ class OptionsPicker:
         self.summary = Text("", "note")
         self.common, self.rare = stack(), stack()
         session.param.watch(self._follow, "settings")
-        session.draw(self._show_learned, every=0.5)
+        session.draw(self._show_learned, every=0.8)
         self._follow()
 
     @property

@@ -24,7 +24,7 @@ def prior_section(session: Session) -> pn.Column:
         chart.show(prepared[1])
 
     session.draw(
-        paint, lambda scene: (scene, prior_picture(scene.posterior)), ["posterior", "theme"], 0.3
+        paint, lambda scene: (scene, prior_picture(scene.posterior)), ["posterior", "theme"], 0.4
     )
     return stack(
         picker.select, picker.summary, plot(chart, height=76), picker.common, picker.rare, gap=4

@@ -26,7 +26,7 @@ class Strengths:
         self._forms: dict[str, Form] = {}
         self.view = stack(*self._slots.values(), gap=3)
         session.param.watch(self._show, "settings")
-        session.draw(self._show, every=0.3)
+        session.draw(self._show, every=0.8)
         self._show()
 
     def _show(self, *_: object) -> None:
