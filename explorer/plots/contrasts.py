@@ -22,7 +22,7 @@ Listed = tuple[np.ndarray, np.ndarray, np.ndarray]  # sources, targets and value
 COMPARED = ("probability", "expected_weight", "uncertainty")
 _MOST_DENSE = 4_000_000
 _MOST_LISTED = 100_000
-_MOST_FLIPS = 1_200
+_FEW_FLIPS, _MOST_FLIPS = 100, 1_200
 _ONLY_A, _ONLY_B = 0, 5  # among the theme's groups: the diverging scale's blue and red
 # The label, the palette, and the least top of the scale, below which there is nothing to see.
 _PRIOR_SCALES = {
@@ -96,6 +96,9 @@ def flips_picture(
         names, positions, flips, haze=haze, groups=np.full(len(names), -1), **options
     )
     picture["edges"]["colour"] = picture["heads"]["colour"] = np.where(a > b, _ONLY_A, _ONLY_B)
+    if len(source) <= _FEW_FLIPS and options.get("node") is None:  # or they would be lost
+        picture["edges"]["alpha"] = picture["heads"]["alpha"] = np.ones(len(source))
+        picture["edges"]["width"] = np.maximum(picture["edges"]["width"], 1.8)
     return picture
 
 
