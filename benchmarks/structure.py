@@ -182,7 +182,7 @@ def hint(public: Path | None, trials: int = 100) -> None:
 def speed() -> None:
     show("nodes", "method", "status", "CPU s", "CPU ms a sweep", "average precision", "groups")
     fit(named("blocks100", 20, 1)[0], ALL, method="mcmc", **{"method.sweeps": 1})  # compiles
-    for nodes, methods in ((100, ["bp", "mcmc"]), (1000, ["bp", "mcmc"]), (3000, ["bp"])):
+    for nodes, methods in ((100, ["bp", "mcmc"]), (1000, ["bp"]), (3000, ["bp"])):
         network = generate_network("communities", nodes, 4.5, max(4, nodes // 200), 1, 0.1)
         cascades, truth = spread(network, (0.05, 0.35), 3 * nodes, 1)
         for method in methods:

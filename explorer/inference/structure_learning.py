@@ -32,7 +32,7 @@ _MOST_PATHS = 30_000_000  # of two links, followed in one sweep
 _SEARCHES = (2, 6, 14)  # the steps at which the number of groups is sought
 _GROUP_SWEEPS = 5
 _GROUP_STEPS = 25  # after which the groups are held: ill-defined ones would wander for ever
-_KEEP = 0.3  # of the last expected changes in the triangle statistic, against oscillation
+_KEEP = 0.3  # of the last expected triangles, against oscillation
 
 
 def each_rows(work: Callable[[int, int], Outcome], nodes: int) -> list[Outcome]:

@@ -52,7 +52,6 @@ def knowledge_section(session: Session) -> pn.Column:
 
     def offer() -> pn.Column:
         return stack(
-            structure_switches(session),
             Text("Your own knowledge", "note"),
             file_button(
                 "Add a hint network",
@@ -71,6 +70,7 @@ def knowledge_section(session: Session) -> pn.Column:
                 "sd for the Gaussian prior. You can also mark an edge in the inspector.",
                 "note",
             ),
+            structure_switches(session),  # last, since their sliders come just below the fold
             gap=6,
         )
 
