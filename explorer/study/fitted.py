@@ -67,6 +67,8 @@ class Fitted:
             share = name == "density" or (name == "mean" and problem.units.bounded)
             values[name] = self.values[name]
             require(1e-30 < values[name] < (1 if share else 1e30), f"prior.{name} is out of range")
+        if not all(np.isclose(value, self.values[name], atol=0) for name, value in values.items()):
+            raise Outdated("The prior's defaults have changed.")
         least = 0 if problem.model.hazards_add else -1e30
         check_array(self.background, "the background", np.float64, (len(problem.nodes),), least)
         reduction = problem.reduction
