@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from explorer.analysis.prior_layers import prior_layers as prior_layers
     from explorer.analysis.reach import influence as influence
     from explorer.analysis.reach import what_if as what_if
+    from explorer.analysis.replay import replay as replay
     from explorer.analysis.sources import suggest as suggest
     from explorer.analysis.sweep import sweep_prior as sweep_prior
     from explorer.api import explore as explore
@@ -41,6 +42,7 @@ _HOMES = {
     "prior_layers": "analysis.prior_layers",
     "read_cascades": "data.reading",
     "read_network": "data.edges",
+    "replay": "analysis.replay",
     "simulate": "api",
     "suggest": "analysis.sources",
     "sweep_prior": "analysis.sweep",

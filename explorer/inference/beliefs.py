@@ -35,7 +35,7 @@ class BeliefMarginals(Marginals):
     def density(self, terms: Terms, pair: int, strengths: np.ndarray) -> np.ndarray:
         # Normalised over the belief's own range, since the strengths may cover only a part of it.
         ends = np.sqrt(self.quantiles(terms, np.array([pair]), np.array([1e-4, 1 - 1e-4]))[0])
-        window = np.linspace(*ends, 400)[1:] ** 2
+        window = np.linspace(ends[0], ends[1], 400)[1:] ** 2
         points = np.concatenate([window, strengths])
         logs = self.log_likelihood(terms, pair, points) + log_densities(terms.slab, pair, points)
         heights = np.exp(logs - logs.max())

@@ -142,7 +142,7 @@ class Draws:
         room = self._draws.shape[1]
         if self.sweeps == room * self._thinning:
             old = self._draws, self._log_posterior
-            self._draws, self._log_posterior = (np.empty_like(array) for array in old)
+            self._draws, self._log_posterior = np.empty_like(old[0]), np.empty_like(old[1])
             self._draws[:, : room // 2] = old[0][:, ::2]
             self._log_posterior[:, : room // 2] = old[1][:, ::2]
             self._thinning *= 2

@@ -169,10 +169,10 @@ class Sampler:
             run = self._draws.record(index), first, last, self._walks, tuning
             self._structure.sweep(index, (terms, self._proposal, self._rivals), *run)
             return
-        sweeps = mcmc_kernels.walk_sweeps if self._walks else mcmc_kernels.informed_sweeps
         given = terms, self._proposal, self._rivals, logit(terms.chance)
         chain, record = self._chains[index], self._draws.record(index)
-        sweeps(*given, chain, record, first, last, tuning, self._rngs[index])
+        rate = tuning if self._walks else None
+        mcmc_kernels.sweeps(*given, chain, record, first, last, rate, self._rngs[index])
 
     def _learn(self) -> None:
         """Whole EM steps in the first part of warm-up, and then an average of them."""

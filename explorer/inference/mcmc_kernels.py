@@ -29,7 +29,7 @@ class Record(NamedTuple):
 def begin(
     terms: Terms, proposal: Proposal, chain: Chain, boldness: float, rng: np.random.Generator
 ) -> None:
-    """Draw a start, denser than the proposal if `boldness` is above one, that explains all events."""
+    """Draw a start that explains all events; above one, `boldness` makes it denser."""
     data = terms.data
     causes = np.zeros(len(data.count), np.int64)
     for second_pass in (False, True):
@@ -96,35 +96,8 @@ def write(terms: Terms, chain: Chain, record: Record, sweep: int, log_prior: flo
         record.draws[row, k] = chain.strength[record.tracked[k]]
 
 
-@inner
-def _finish_sweep(
-    terms: Terms,
-    proposal: Proposal,
-    rivals: Rivals,
-    log_odds: np.ndarray,
-    chain: Chain,
-    record: Record,
-    sweep: int,
-    rng: np.random.Generator,
-) -> None:
-    for pair in rivals.pairs:
-        rival = moves.choose_rival(terms.data, rivals, pair, rng)
-        ours, theirs = chain.strength[pair], chain.strength[rival]
-        if (ours > 0) != (theirs > 0):
-            ratio = moves.switch(of_pair(log_odds, pair), ours, theirs)
-            ratio += moves.switch(of_pair(log_odds, rival), theirs, ours)
-            if ratio > -np.inf:
-                moves.swap(terms, proposal, chain, pair, rival, ratio, rng)
-    log_prior = 0.0
-    if len(log_odds) > 1 or np.isfinite(of_pair(log_odds, 0)):
-        for pair in range(len(chain.strength)):
-            if chain.strength[pair] and of_pair(log_odds, pair) < np.inf:
-                log_prior += of_pair(log_odds, pair)
-    write(terms, chain, record, sweep, log_prior)
-
-
 @kernel
-def informed_sweeps(
+def sweeps(
     terms: Terms,
     proposal: Proposal,
     rivals: Rivals,
@@ -133,29 +106,31 @@ def informed_sweeps(
     record: Record,
     first: int,
     last: int,
-    tuning: float,
+    tuning: float | None,
     rng: np.random.Generator,
 ) -> None:
+    """Update every pair, try the swaps and record, in each sweep.
+
+    `tuning` is the rate at which a random walk adapts its steps. None asks for informed
+    proposals instead.
+    """
     for sweep in range(first, last):
         for pair in range(len(chain.strength)):
-            moves.informed_update(terms, proposal, chain, pair, of_pair(log_odds, pair), rng)
-        _finish_sweep(terms, proposal, rivals, log_odds, chain, record, sweep, rng)
-
-
-@kernel
-def walk_sweeps(
-    terms: Terms,
-    proposal: Proposal,
-    rivals: Rivals,
-    log_odds: np.ndarray,
-    chain: Chain,
-    record: Record,
-    first: int,
-    last: int,
-    tuning: float,
-    rng: np.random.Generator,
-) -> None:
-    for sweep in range(first, last):
-        for pair in range(len(chain.strength)):
-            moves.walk_update(terms, chain, pair, of_pair(log_odds, pair), tuning, rng)
-        _finish_sweep(terms, proposal, rivals, log_odds, chain, record, sweep, rng)
+            if tuning is None:
+                moves.informed_update(terms, proposal, chain, pair, of_pair(log_odds, pair), rng)
+            else:
+                moves.walk_update(terms, chain, pair, of_pair(log_odds, pair), tuning, rng)
+        for pair in rivals.pairs:
+            rival = moves.choose_rival(terms.data, rivals, pair, rng)
+            ours, theirs = chain.strength[pair], chain.strength[rival]
+            if (ours > 0) != (theirs > 0):
+                ratio = moves.switch(of_pair(log_odds, pair), ours, theirs)
+                ratio += moves.switch(of_pair(log_odds, rival), theirs, ours)
+                if ratio > -np.inf:
+                    moves.swap(terms, proposal, chain, pair, rival, ratio, rng)
+        log_prior = 0.0
+        if len(log_odds) > 1 or np.isfinite(of_pair(log_odds, 0)):
+            for pair in range(len(chain.strength)):
+                if chain.strength[pair] and of_pair(log_odds, pair) < np.inf:
+                    log_prior += of_pair(log_odds, pair)
+        write(terms, chain, record, sweep, log_prior)

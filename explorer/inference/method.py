@@ -67,7 +67,7 @@ class Marginals:
         return np.gradient(self.cdf(terms, np.array([pair]), strengths)[0], strengths)
 
     def log_likelihood(self, terms: Terms, pair: int, strengths: np.ndarray) -> np.ndarray:
-        """The evidence about one candidate's θ, up to a constant, with the others at their means."""
+        """The evidence about one candidate's θ, up to a constant, with the rest at their means."""
         data = terms.data
         entries = slice(data.entry_start[pair], data.entry_start[pair + 1])
         target = data.target_of(pair)

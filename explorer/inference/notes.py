@@ -10,6 +10,7 @@ from explorer.priors.gaussian import Gaussian
 
 _ENOUGH_CASCADES = 30  # to tell a missing size from chance
 _ENOUGH_EVENTS = 50
+_DENSE = 0.5
 
 
 def least_size(cascades: Cascades) -> int:
@@ -29,6 +30,11 @@ def notes_on(problem: Problem) -> tuple[str, ...]:
         notes.append(
             f"With {events:,} events to explain, the data say little about the density, "
             "so the probabilities lean on its starting value."
+        )
+    if "density" in problem.prior.learned() and problem.density > _DENSE:
+        notes.append(
+            "These data fit many weak edges rather than a few strong ones, so most pairs are "
+            "probable. The expected weight says which of them matter."
         )
     return (*notes, *_notes_on_knowledge(problem))
 

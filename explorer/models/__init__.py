@@ -15,7 +15,7 @@ from explorer.models.logistic import Logistic
 from explorer.models.reduced import Units
 from explorer.models.si import SusceptibleInfected
 from explorer.models.timeline import gaps, grid_step
-from explorer.options import look_up
+from explorer.options import counted, look_up
 
 __all__ = ["MODELS", "Model", "choose_model", "simulate", "usual_weights"]
 
@@ -30,8 +30,8 @@ def choose_model(cascades: Cascades) -> tuple[str, str]:
         return "delayed", "times are continuous, so influence needs a delay"
     gap = gaps(cascades)
     if late := int(np.sum(gap > 1.5 * step)):
-        events = "1 event follows" if late == 1 else f"{late:,} events follow"
-        return "delayed", f"{events} a step in which nothing happened, so influence needs a delay"
+        resumed = f"cascades go on after a quiet step ({counted(late, 'time')})"
+        return "delayed", f"{resumed}, so influence needs a delay"
     return "ic", "times are whole steps, and every later event has an event one step before it"
 
 
@@ -68,7 +68,7 @@ def simulate(
         meaning = "probabilities, from 0 to 1" if chosen.bounded else "zero or more"
         raise InputError(
             f"The {model} model's weights are {meaning}, and this network's run from "
-            f"{weight.min():g} to {weight.max():g}. Rescale them, or give a range of weights to draw."
+            f"{weight.min():g} to {weight.max():g}. Rescale them, or give a range to draw from."
         )
     end = chosen.end
     if end is None:

@@ -43,7 +43,7 @@ def integral(delays: Delays, delay: float) -> tuple[float, float]:
 @inner
 def mass(delays: Delays, delay: float) -> tuple[float, float]:
     """k(delay), or its integral over the step that ends there; and d log / d log scale."""
-    if delays.shape == NEXT_STEP or delays.shape == NO_HAZARD:  # noqa: SIM109
+    if delays.shape == NEXT_STEP or delays.shape == NO_HAZARD:
         return 1.0, 0.0
     if delays.shape == CONSTANT:
         return (delays.step if delays.step else 1.0), 0.0

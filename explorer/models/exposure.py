@@ -9,7 +9,7 @@ the rungs is interpolated.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def ladder(exposure: np.ndarray, unit: float) -> np.ndarray:
 @inner
 def rung(exposure: float, unit: float) -> tuple[int, float]:
     """The rung at or below an exposure, and how far it is towards the next."""
-    bits = np.float64(1.0 + exposure / unit).view(np.int64) - _ONE
+    bits: Any = np.float64(1.0 + exposure / unit).view(np.int64) - _ONE
     return bits >> _RUNG_BITS, (bits & (2**_RUNG_BITS - 1)) / 2.0**_RUNG_BITS
 
 

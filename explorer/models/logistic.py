@@ -37,7 +37,7 @@ def _spread(
         begins = front = len(nodes)
         for k in range(source_start[cascade], source_start[cascade + 1]):
             active[sources[k]] = cascade
-            nodes.append(np.int64(sources[k]))
+            nodes.append(sources[k])
             times.append(0.0)
         step, end = 1, watched[cascade] / delays.step + 1e-3
         while step <= end and (end < math.inf or front < len(nodes)):

@@ -32,7 +32,7 @@ class Reduced(NamedTuple):
     mass: np.ndarray  # by entry
     mass_slope: np.ndarray  # float32, d log mass / d log scale by entry; empty without a scale
     event_start: np.ndarray  # target j has the events event_start[j]:event_start[j + 1]
-    count: np.ndarray  # int32, by event: identical events are merged
+    count: np.ndarray  # type: ignore[assignment]  # int32, by event: identical ones are merged
     misses: np.ndarray  # int32, by event in the logistic form; otherwise empty
     at_risk: np.ndarray  # by node: steps in the step form, time in the rate form
 

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,13 +44,13 @@ def spread(
     at the earliest firing: Dijkstra's algorithm. On a grid, times are counted in whole steps.
     """
     unit = delays.step if delays.step else 1.0
-    spontaneous = np.flatnonzero(background)
+    spontaneous: Any = np.flatnonzero(background)
     active = np.full(len(background), -1)
     sizes = np.zeros(len(watched), np.int64)
     nodes, times = [0] * 0, [0.0] * 0
     for cascade in range(len(watched)):
         end = watched[cascade] / unit + (1e-3 if delays.step else 0.0)
-        queue = [(0.0, 0)] * 0
+        queue: list[Any] = [(0.0, 0)] * 0
         for k in range(source_start[cascade], source_start[cascade + 1]):
             heapq.heappush(queue, (0.0, np.int64(sources[k])))
         for node in spontaneous:

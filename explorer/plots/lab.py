@@ -20,7 +20,7 @@ from explorer.plots.gallery import GalleryChart, gallery_picture
 from explorer.plots.graph import GraphChart
 from explorer.plots.heatmap import HeatmapChart, Scale, heatmap_picture
 from explorer.plots.results import arrangement_of, network_picture
-from explorer.plots.static import _titled
+from explorer.plots.static import titled
 from explorer.plots.sweep import PANELS, SweepChart
 from explorer.plots.theme import LIGHT, Theme
 
@@ -37,17 +37,17 @@ if TYPE_CHECKING:
 def plot_gallery(posterior: Posterior, seed: int = 0, *, theme: Theme = LIGHT) -> hv.Overlay:
     """Networks drawn from the result's whole prior, and one from its posterior."""
     picture = gallery_picture(posterior, seed)
-    return _titled(GalleryChart(theme), picture, "Networks from the prior", height=640)
+    return titled(GalleryChart(theme), picture, "Networks from the prior", height=640)
 
 
 def plot_check(check: PriorCheck, *, theme: Theme = LIGHT) -> hv.Layout:
     """The simulated bands of `check_prior`, with the observed values on top."""
     plots = [
-        _titled(BandChart(name, theme), band_picture(check, name), title)
+        titled(BandChart(name, theme), band_picture(check, name), title)
         for name, title in TITLES.items()
     ]
     title = "Prior (grey), posterior (blue), observed (orange)"
-    return _layout([*plots, _titled(StripChart(theme), strips_picture(check), title)])
+    return _layout([*plots, titled(StripChart(theme), strips_picture(check), title)])
 
 
 def plot_prior_layer(layers: PriorLayers, name: str = "kl", *, theme: Theme = LIGHT) -> hv.Overlay:
@@ -64,7 +64,7 @@ def plot_sweep(table: pd.DataFrame, *, theme: Theme = LIGHT) -> hv.Layout:
         chart = SweepChart(column, theme)
         chart.x_label = table.attrs["setting"]
         chart.show_table(table)
-        plots.append(_titled(chart, {}, "", height=260))
+        plots.append(titled(chart, {}, "", height=260))
     return _layout(plots)
 
 
@@ -93,7 +93,7 @@ def plot_comparison(
     for title, picture in pictures.items():
         chart = GraphChart(theme)
         chart.set_names(a.nodes)
-        plots.append(_titled(chart, picture, title))
+        plots.append(titled(chart, picture, title))
     return _layout(plots)
 
 
@@ -107,7 +107,7 @@ def _heatmap(
 ) -> hv.Overlay:
     chart = HeatmapChart(theme)
     chart.describe([posterior.nodes[node] for node in order], scale)
-    return _titled(chart, heatmap_picture(values, scale, order), title)
+    return titled(chart, heatmap_picture(values, scale, order), title)
 
 
 def _layout(plots: list[hv.Overlay]) -> hv.Layout:

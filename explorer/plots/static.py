@@ -71,7 +71,7 @@ def plot_network(
     part = "" if shown.all() else f" ({shown.sum():,} of {len(shown):,} nodes)"
     if shown.all() and (drawn := len(picture["edges"]["source"])) < len(choice.edges.source):
         part = f" ({drawn:,} of {len(choice.edges.source):,} edges)"
-    return _titled(chart, picture, f"Network{part}: {posterior.status}")
+    return titled(chart, picture, f"Network{part}: {posterior.status}")
 
 
 def plot_heatmap(
@@ -93,7 +93,7 @@ def plot_heatmap(
     values, scale = layer_values(posterior, layer, nodes, truth=truth)
     chart = HeatmapChart(theme)
     chart.describe([posterior.nodes[node] for node in nodes], scale)
-    return _titled(chart, heatmap_picture(values, scale, nodes, groups=groups), title)
+    return titled(chart, heatmap_picture(values, scale, nodes, groups=groups), title)
 
 
 def plot_edge(
@@ -112,12 +112,12 @@ def plot_edge(
     weight = true_weight(_aligned(posterior, truth), *pair)
     picture = edge_picture(posterior.edge(*pair), weight, posterior.is_point)
     title = " → ".join(shorten(name, 24) for name in names)
-    return _titled(WeightChart(theme), picture, title, height=260)
+    return titled(WeightChart(theme), picture, title, height=260)
 
 
 def plot_prior(posterior: Posterior, *, theme: Theme = LIGHT) -> hv.Overlay:
     """The prior of an ordinary pair, with whatever was learned of it."""
-    return _titled(WeightChart(theme), prior_picture(posterior), "Prior", height=260)
+    return titled(WeightChart(theme), prior_picture(posterior), "Prior", height=260)
 
 
 def plot_progress(
@@ -129,14 +129,14 @@ def plot_progress(
     shown = look_up(series, metric, "metric") if metric else next(iter(series.values()), blank)
     chart = ProgressChart(theme)
     chart.describe(shown)
-    return _titled(chart, progress_picture(shown), shown.title)
+    return titled(chart, progress_picture(shown), shown.title)
 
 
 def _aligned(posterior: Posterior, truth: Network | None) -> Network | None:
     return truth if truth is None or truth.nodes == posterior.nodes else truth.on(posterior.nodes)
 
 
-def _titled(chart: Chart, picture: Picture, title: str, height: int = _HEIGHT) -> hv.Overlay:
+def titled(chart: Chart, picture: Picture, title: str, height: int = _HEIGHT) -> hv.Overlay:
     chart.show(picture)
     # HoloViews reads braces in a title as fields, and Bokeh reads $$ and \( as TeX.
     plain = title.replace("{", "{{").replace("}", "}}")

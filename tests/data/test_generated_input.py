@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from contextlib import suppress
 
@@ -15,7 +16,10 @@ from explorer.errors import InputError
 from tests.reference.events import edges_of, events_of, text_file
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
-names = st.text("abNA07é東 ,;\t\"'#=<|", min_size=1, max_size=6).filter(lambda s: s == s.strip())
+names = st.text("abNA07é東 ,;\t\"'#=<|", min_size=1, max_size=6).filter(
+    # An apostrophe before a formula is a spreadsheet's guard, which the reader takes off.
+    lambda s: s == s.strip() and not re.match(r"'+\s*=", s)
+)
 times = st.floats(-1e5, 1e5) | st.integers(0, 3000).map(float)
 numbered = st.lists(
     st.dictionaries(st.integers(0, 20), times, min_size=2, max_size=5), min_size=1, max_size=5

@@ -54,7 +54,7 @@ def test_ranks_are_uniform(model, proposal):
 
 def test_a_wrong_acceptance_ratio_is_caught(monkeypatch):
     """Plant a classic slip: the ratio leaves out half of the failures' exp(−exposure·θ)."""
-    honest = mcmc_kernels.informed_sweeps, mcmc_kernels.refresh
+    honest = mcmc_kernels.sweeps, mcmc_kernels.refresh
 
     def slipping(kernel):
         def call(terms, *rest):
@@ -63,6 +63,6 @@ def test_a_wrong_acceptance_ratio_is_caught(monkeypatch):
 
         return call
 
-    monkeypatch.setattr(mcmc_kernels, "informed_sweeps", slipping(honest[0]))
+    monkeypatch.setattr(mcmc_kernels, "sweeps", slipping(honest[0]))
     monkeypatch.setattr(mcmc_kernels, "refresh", slipping(honest[1]))
     assert rank_p_value("ic", "auto") < 1e-4

@@ -12,7 +12,7 @@ from explorer.plots.communities.blocks import BlockChart, block_picture
 from explorer.plots.communities.gathering import Gathering, fitted
 from explorer.plots.communities.partition import PartitionChart, partition_picture
 from explorer.plots.communities.score import ScoreChart, score_picture
-from explorer.plots.static import _titled
+from explorer.plots.static import titled
 from explorer.plots.theme import LIGHT, Theme
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ def plot_communities(grouping: Grouping, *, theme: Theme = LIGHT) -> hv.Layout:
     )
     score = score_picture(grouping.snapshots, known=grouping.known)
     plots = [
-        _titled(graph, picture, counted(found.group_count, "group")),
-        _titled(BlockChart(theme), block_picture(found), "Block densities"),
-        _titled(ScoreChart(theme), score, "Log posterior", 260),
+        titled(graph, picture, counted(found.group_count, "group")),
+        titled(BlockChart(theme), block_picture(found), "Block densities"),
+        titled(ScoreChart(theme), score, "Log posterior", 260),
     ]
     return in_pairs(plots)

@@ -22,7 +22,7 @@ from explorer.plots.diagnostics.truth import (
     calibration_picture,
     precision_recall_picture,
 )
-from explorer.plots.static import _titled
+from explorer.plots.static import titled
 from explorer.plots.theme import LIGHT, Theme
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def plot_traces(posterior: Posterior, edges: int = 3, *, theme: Theme = LIGHT) -
         title = " → ".join(shorten(posterior.nodes[node], 24) for node in pair)
         traces.append((f"Weight of {title}", weight_trace(posterior, *pair)))  # type: ignore[arg-type]
     plots = [
-        _titled(TraceChart(theme), trace_picture(values, draws.thinning), title, 260)
+        titled(TraceChart(theme), trace_picture(values, draws.thinning), title, 260)
         for title, values in traces
     ]
     return in_pairs(plots)
@@ -54,18 +54,18 @@ def plot_mcmc_check(
     chart.y_label = check.approximate.settings.method.title
     chart.set_names(check.exact.nodes)
     warning = "" if check.exact.converged else ", which did not converge"
-    return _titled(chart, agreement_picture(check, quantity), f"{quantity} against MCMC{warning}")
+    return titled(chart, agreement_picture(check, quantity), f"{quantity} against MCMC{warning}")
 
 
 def plot_scores(posterior: Posterior, truth: Network, *, theme: Theme = LIGHT) -> hv.Layout:
     """The precision-recall curve and, where they apply, reliability and interval coverage."""
     curve = precision_recall_picture(scores.precision_recall(posterior, truth))
-    plots = [_titled(PrecisionRecallChart(theme), curve, f"Ranking: {posterior.status}")]
+    plots = [titled(PrecisionRecallChart(theme), curve, f"Ranking: {posterior.status}")]
     if not posterior.is_point:
         tables = {"reliability": scores.reliability(posterior, truth)}
         if truth.weight is not None:
             tables["coverage"] = scores.interval_coverage(posterior, truth)
         for name, table in tables.items():
             chart = CalibrationChart(name, theme)
-            plots.append(_titled(chart, calibration_picture(table), name.capitalize()))
+            plots.append(titled(chart, calibration_picture(table), name.capitalize()))
     return in_pairs(plots)

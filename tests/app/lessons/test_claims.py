@@ -162,7 +162,7 @@ def test_a_wrong_prior():
     dense.evidence(SIZE).describe(chart)
     peak = dense.changed(**dense.clicked("evidence", chart, (chart.picture["best"]["x"][0], 0)))
     assert peak.density == pytest.approx(0.14, abs=0.005)
-    assert (dense.false(), peak.false()) == ("43", "7")
+    assert (dense.false(), peak.false()) == ("31", "7")
     assert number(peak.held_out()) > number(dense.held_out())
 
 

@@ -77,6 +77,8 @@ class WrongPrior(Widget):
     def _claimed(self) -> tuple[Edges, np.ndarray]:
         """The edges that are likelier than not, and which of them are false."""
         edges, truth = choose_edges(self.posterior, Cutoff()).edges, _truth()
+        # At density 0.5 an untested pair is at exactly even odds, and rounding must not decide.
+        edges = edges.take(edges.probability > 0.5001)
         false = np.ones((len(truth.nodes),) * 2, bool)
         false[truth.source, truth.target] = False
         return edges, false[edges.source, edges.target]
