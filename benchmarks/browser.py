@@ -41,6 +41,8 @@ _WATCH = """
 _COMMAND = "from explorer.cli import main; main(['serve', '--port', '0', '--no-browser'])"
 _STRUCTURE = "reciprocity,triangles,degrees,blocks"
 _CELLS = "[...Bokeh.documents[0].all_models].find((model) => model.name == 'cells').data_source"
+_PAINTED = "document.documentElement.dataset.frame"
+_PICTURE = f"{_CELLS}.data.dw.length"
 
 
 def serve_problem(folder: str, name: str) -> None:
@@ -94,7 +96,11 @@ def streaming(app: App, server: Server, label: str, target: str, cpu_target: str
       const cells = {_CELLS}, seen = window.seen = new Set()
       cells.properties.data.change.connect(() => seen.add(document.documentElement.dataset.frame))
     }}""")
-    parts = {"drawing": ("MainThread", "tab-draw"), "fitting": ("tab-fit", "kernel")}
+    parts = {
+        "drawing": ("MainThread", "tab-draw"),
+        "of which the event loop": ("MainThread",),
+        "fitting": ("tab-fit", "kernel"),
+    }
     before = {part: cpu_seconds(server, *names) for part, names in parts.items()}
     first, began = app.frames(), time.monotonic()
     page.wait_for_timeout(7500)
@@ -104,7 +110,7 @@ def streaming(app: App, server: Server, label: str, target: str, cpu_target: str
     report(
         f"{label}: painted frames a second, each with a new heatmap", fresh / seconds, "", target
     )
-    for part, goal in zip(parts, (cpu_target, ""), strict=True):
+    for part, goal in zip(parts, (cpu_target, "", ""), strict=True):
         report(f"{label}: server CPU a frame, {part}", 1000 * spent[part] / frames, "ms", goal)
 
 
@@ -136,34 +142,40 @@ def prior_delay(app: App) -> float:
     return statistics.median(delays)
 
 
+def blank_tab(browser: Any) -> App:
+    """A tab with an empty cache, whose requests are not held up to be checked."""
+    app = App(browser, "")
+    app.context.unroute_all()
+    return app
+
+
+def moment(app: App, condition: str) -> float:
+    """When a condition first holds. Searching the page for elements would slow its loading."""
+    app.page.wait_for_function(condition, polling=50, timeout=120_000)
+    return time.monotonic()
+
+
 def start(browser: Any, _options: argparse.Namespace) -> None:
-    with tempfile.TemporaryDirectory() as empty:
-        for run, cache in (("compiled", {}), ("very first run", {"NUMBA_CACHE_DIR": empty})):
-            began = time.monotonic()
-            with running_server(_COMMAND, os.environ | cache) as server:
-                report(f"{run}: command to link", time.monotonic() - began, "s")
-                app = App(browser, server.url)
-                app.page.goto(server.url)
-                app.status.wait_for()
-                appeared = time.monotonic()
-                report(f"{run}: command to page", appeared - began, "s", "" if cache else "≤ 5")
-                if cache:
-                    for words in ("compiling", r"cascade \d\d|converged"):
-                        expect(app.status).to_contain_text(re.compile(words), timeout=120_000)
-                    report(
-                        f"{run}: “compiling”, until the demo moves",
-                        time.monotonic() - appeared,
-                        "s",
-                        "≤ 20",
-                    )
-                else:
-                    app.first_picture()
-                    report(f"{run}: command to first picture", time.monotonic() - began, "s")
-                    app.close()
-                    app, began = App(browser, server.url), time.monotonic()
-                    app.open()
-                    report("next visitor: link to first picture", time.monotonic() - began, "s")
-                app.close()
+    app, began = blank_tab(browser), time.monotonic()
+    with running_server(_COMMAND) as server:
+        report("command to link", time.monotonic() - began, "s")
+        app.page.goto(server.url, wait_until="commit")
+        report("command to first painted page", moment(app, _PAINTED) - began, "s", "≤ 5")
+        report("command to first picture", moment(app, _PICTURE) - began, "s")
+        app.close()
+    app, began = blank_tab(browser), time.monotonic()
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        running_server(_COMMAND, os.environ | {"NUMBA_CACHE_DIR": empty}) as server,
+    ):
+        app.page.goto(server.url, wait_until="commit")
+        appeared = moment(app, _PAINTED)
+        report("very first run: command to first painted page", appeared - began, "s")
+        for words in ("compiling", r"cascade \d\d|converged"):
+            expect(app.status).to_contain_text(re.compile(words), timeout=120_000)
+        waited = time.monotonic() - appeared
+        report("very first run: “compiling”, until the demo moves", waited, "s", "≤ 20")
+        app.close()
 
 
 def small(browser: Any, options: argparse.Namespace) -> None:
@@ -189,9 +201,9 @@ def large(browser: Any, options: argparse.Namespace) -> None:
             "Open cascades", "large.csv", (options.problems / "blocks10k.cascades.csv").read_bytes()
         )
         app.button("Fit these cascades").click(timeout=120_000)
-        began, last = time.monotonic(), f"{_CELLS}.data.dw[0] == 10000"
-        app.page.wait_for_function(last, timeout=120_000)
-        report("10,000 nodes: data read to first picture", time.monotonic() - began, "s", "≤ 3")
+        began = time.monotonic()
+        shown = moment(app, f"{_CELLS}.data.dw[0] == 10000")
+        report("10,000 nodes: data read to first picture", shown - began, "s", "≤ 3")
         app.converged()
         report("10,000 nodes: data read to convergence", time.monotonic() - began, "s")
         report("10,000 nodes: server memory", megabytes(server), "MB")

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -81,6 +82,7 @@ class FrameLoop:
         self._sent_at = time.monotonic()
         self._slowing = 1.0
         self._loop: asyncio.AbstractEventLoop | None = None
+        self._thread: int | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._document: Any = None
         self._queued = False
@@ -90,7 +92,7 @@ class FrameLoop:
         """Begin ticking on the running event loop. Without one, the caller calls `tick`."""
         self._document = pn.state.curdoc
         with suppress(RuntimeError):
-            self._loop = asyncio.get_running_loop()
+            self._loop, self._thread = asyncio.get_running_loop(), threading.get_ident()
         self.wake()
 
     def close(self) -> None:
@@ -119,7 +121,11 @@ class FrameLoop:
 
     def wake(self, after: float = 0) -> None:
         """Ask for a tick, now or within `after` seconds. Any thread may."""
-        if self._loop is not None and not self.closed:
+        if self._loop is None or self.closed:
+            return
+        if threading.get_ident() == self._thread:  # which spares a trip through the loop's socket
+            self._schedule(after)
+        else:
             with suppress(RuntimeError):  # the server has stopped
                 self._loop.call_soon_threadsafe(self._schedule, after)
 

@@ -22,6 +22,7 @@ _USUAL_PORT = 5006
 _CHECK_MS = 3_000
 _UNCONNECTED_MS = 20_000
 _WARM_AFTER_SECONDS = 0.5
+_YOUNG_OBJECTS = 5_000  # at the default of 700, every message would set off a collection
 
 
 def build(
@@ -66,6 +67,7 @@ def serve(
     finally:
         gc.freeze()
         gc.enable()
+    gc.set_threshold(_YOUNG_OBJECTS)
     _spare_bokeh()
     others = network_hosts(address)
     door = shares.Door(shared=bool(others))

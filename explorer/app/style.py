@@ -63,7 +63,9 @@ PAGE_SX = {
     # Exactly this entry stops the Page from forcing white controls on its header.
     ".MuiAppBar-root": {"bgcolor": "primary.contrastText", "color": "primary.main"},
     "& .header": {"boxShadow": "none", "borderBottom": _BORDER},
+    "& .header > .MuiLinearProgress-root": {"display": "none"},  # idle, and has no name
     "& .MuiToolbar-root": {"minHeight": "52px"},
+    "& .header .MuiToolbar-root": {"minHeight": "56px"},
     "& .header .title": {"color": "text.primary", "fontSize": "1.15rem", "whiteSpace": "nowrap"},
     "& .header .logo": {"height": "34px !important", "marginRight": "-8px"},
     "& .main": {"bgcolor": "background.default"},

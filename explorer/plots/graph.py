@@ -11,6 +11,7 @@ from bokeh.models import HoverTool, PanTool, Range1d, ResetTool, WheelZoomTool
 from bokeh.transform import linear_cmap
 
 from explorer.plots.chart import TEXT, Chart, Columns, Mark, Picture, shorten
+from explorer.plots.labels import label_sides
 
 _EXTENT = 1.1
 _MOST_ARROWHEADS = 1_200
@@ -112,6 +113,9 @@ def graph_picture(
         "text": words,
         "lift": np.zeros(len(named)) if inside else diameter[named] / 2 + 7,
     }
+    if not inside:
+        places = np.column_stack([label["x"], label["y"]]) * pixels
+        label["lift"] = label["lift"] * label_sides(places, label["lift"], words)
     fill = np.ones(len(names)) if certainty is None else certainty
     return {
         "haze": {**_segments(positions[haze.source], positions[haze.target]), "alpha": _fog(haze)},

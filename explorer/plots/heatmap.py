@@ -184,7 +184,7 @@ class HeatmapChart(Chart):
             color_mapper=LinearColorMapper(self.theme.belief, low=0, high=1),
             ticker=BasicTicker(desired_num_ticks=3),
             width=7,
-            padding=3,
+            padding=5,
             label_standoff=4,
             major_tick_line_color=None,
             major_label_text_font=FONT,
