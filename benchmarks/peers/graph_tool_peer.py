@@ -21,16 +21,19 @@ for events in cascades:
     for node in range(nodes):
         when = times.get(node, float("inf"))
         steps = range(max(times.values()) + 2)
-        states[node] = [0 if step < when else 1 if step == when else -1 for step in steps]
+        states[node] = [0 if step < when else 1 if step == when else 2 for step in steps]
     series.append(states)
 
 began = time.process_time()
 state = EpidemicsBlockState(
-    graph, series, None, 1e-6, global_beta=0.2, nested=False, state_args={"B": 1}, aE=5 * nodes
+    graph, series, None, 1e-6, global_beta=0.25, nested=False, state_args={"B": 1}, aE=5 * nodes
 )
 spent = time.process_time() - began
 while True:
     began = time.process_time()
-    state.mcmc_sweep(niter=10, xstep=0)
+    # With p=0 it is told that there is no background. Left to learn one, it explains most events
+    # by that, and is far slower to find the edges.
+    for _ in range(5):
+        state.mcmc_sweep(niter=10, xstep=0, p=0)
     spent += time.process_time() - began
     print(json.dumps([spent, state.get_graph().get_edges().tolist()]), flush=True)

@@ -139,21 +139,26 @@ class Pairwise:
             values[unseen] = np.interp(exposure, self.problem.reduction.rungs, quantity(self.rungs))
         return values
 
-    def strongest(self, count: int) -> Pairs:
-        """The likeliest pairs among those that are in some event or, if few are, among all."""
+    def strongest(self, count: int, least: float = 0.0) -> Pairs:
+        """The likeliest pairs among those that are in some event or, if few are, among all.
+
+        Pairs with a probability below `least` may be left out, which is quicker.
+        """
         data, columns = self.problem.data, self.candidates
         if len(self.nodes) ** 2 <= _BLOCK // 16 or self._unseen:
-            return Pairs(*(column[:count] for column in self._likeliest(count)))
+            return self._likeliest(count, 0.0 if self.is_point else 0.999 * least)
         rank = columns.weight if self.is_point else columns.probability
         best = np.argpartition(-rank, count)[:count] if count < len(rank) else columns.everyone
         best = best[columns.probability[best] > 0]
         target = data.target_of(best)
         return _ranked(data.source[best], target, columns.probability[best], columns.weight[best])
 
-    def _likeliest(self, count: int) -> Pairs:
+    def _likeliest(self, count: int, floor: float) -> Pairs:
         rank = self.layer("weight" if self.is_point else "probability").ravel()
-        best = np.argpartition(-rank, count)[:count] if count < len(rank) else np.arange(len(rank))
-        return self._listed(*np.divmod(best[rank[best] > 0], len(self.nodes)))
+        best = np.flatnonzero(rank > floor)
+        if count < len(best):
+            best = best[np.argpartition(-rank[best], count)[:count]]
+        return self._listed(*np.divmod(best, len(self.nodes)))
 
     def _listed(self, source: np.ndarray, target: np.ndarray) -> Pairs:
         probability = self.at(lambda columns: columns.probability, source, target)

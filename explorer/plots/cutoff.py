@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from explorer.inference import Posterior
 
 _MOST_EDGES = 300_000
+_LEAST_HAZE = 0.02
 _MOST_HAZE = 1_200
 
 
@@ -42,7 +43,8 @@ def choose_edges(posterior: Posterior, cutoff: Cutoff) -> Choice:
     count = len(posterior.nodes)
     pairs = count * (count - 1)
     asked = min(pairs, max(10_000, 30 * count), _MOST_EDGES)
-    ranked = Edges(*posterior.strongest(asked))
+    least = min(cutoff.level, _LEAST_HAZE) if cutoff.rule == "probability" else 0.0
+    ranked = Edges(*posterior.strongest(asked, least))
     if posterior.is_point:
         ranked = ranked.take(ranked.weight > 0)
         return Choice(ranked._replace(probability=np.ones(len(ranked.source))), NO_EDGES)
@@ -55,5 +57,5 @@ def choose_edges(posterior: Posterior, cutoff: Cutoff) -> Choice:
     rest = ranked.take(slice(kept, None))
     # Where equal pairs outnumber what can be drawn, any choice among them would invent a pattern.
     floor = rest.probability[_MOST_HAZE] if len(rest.source) > _MOST_HAZE else 0
-    haze = rest.take(rest.probability > max(floor, 0.02))
+    haze = rest.take(rest.probability > max(floor, _LEAST_HAZE))
     return Choice(ranked.take(slice(kept)), haze, kept < asked or asked == pairs)
