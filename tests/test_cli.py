@@ -96,6 +96,7 @@ def test_suggest_ranks_nodes():
         ("fit demo:florentine --model ic --out kept.csv", "needs times in whole steps"),
         ("fit demo:karate --out nowhere/e.csv", "no folder"),
         ("fit kept.csv --out ./kept.csv", "would replace"),
+        ("fit saved.study", "is a saved study"),
         ("fit demo:karate --draws d.nc", "Only --method mcmc"),
         ("simulate lattice --cascades 5 --out kept.csv", "neither a file nor"),
         ("simulate star --cascades 999999999 --out kept.csv", "too large"),

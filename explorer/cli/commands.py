@@ -18,6 +18,7 @@ from explorer.inference import Settings
 from explorer.options import counted
 from explorer.priors.knowledge import Knowledge
 from explorer.result import Result
+from explorer.study import is_study, open_study
 
 _PRINTED_EDGES = 20
 _KNOWLEDGE = ("hint", "known", "forbidden", "pairs")
@@ -25,7 +26,6 @@ _KNOWLEDGE = ("hint", "known", "forbidden", "pairs")
 
 def serve(arguments: Namespace) -> None:
     from explorer import app
-    from explorer.study import is_study, open_study
 
     if arguments.lessons:
         if not Path(arguments.lessons).is_dir():
@@ -122,9 +122,13 @@ def _settings(arguments: Namespace) -> tuple[Settings, dict[str, Any]]:
 
 
 def _read(source: str, options: dict[str, Any]) -> Dataset:
+    if is_study(source):
+        raise InputError(
+            f"{source} is a saved study. Open it with: cascade-explorer serve {source}"
+        )
     with progress_bar("reading"):
         reading = data.inspect_cascades(source, **options)
-    say(f"{reading.name}: " + ", ".join(f"{n:,} {what}" for what, n in reading.counts.items()))
+    say(f"{reading.name}: " + ", ".join(f"{what} {n:,}" for what, n in reading.counts.items()))
     for note in reading.notes:
         say(f"Note: {note}")
     return reading.dataset(source, options)
