@@ -7,6 +7,7 @@ import gc
 import socket
 import webbrowser
 from contextlib import suppress
+from functools import cache
 from threading import Thread
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,7 @@ _LOOPBACK = ("127.0.0.1", "localhost")
 _USUAL_PORT = 5006
 _CHECK_MS = 3_000
 _UNCONNECTED_MS = 20_000
-_WARM_AFTER_SECONDS = 0.5
+_WARM_AFTER_PAGE_SECONDS, _WARM_UNVISITED_SECONDS = 1.5, 4.0
 _YOUNG_OBJECTS = 5_000  # at the default of 700, every message would set off a collection
 
 
@@ -71,8 +72,16 @@ def serve(
     _spare_bokeh()
     others = network_hosts(address)
     door = shares.Door(shared=bool(others))
+    # Warming competes for the interpreter, so it waits until the first browser has what it needs.
+    warm_up = cache(Thread(target=_warm_up, daemon=True).start)
+
+    def visit() -> Any:
+        page = door.admit(lambda: build(dataset, settings, posterior))
+        server.io_loop.call_later(_WARM_AFTER_PAGE_SECONDS, warm_up)
+        return page
+
     server = get_server(
-        {"/": lambda: door.admit(lambda: build(dataset, settings, posterior))},
+        {"/": visit},
         port=port,
         address=address,
         websocket_origin=[f"{host}:{port}" for host in (*_LOOPBACK, *others)],
@@ -90,8 +99,7 @@ def serve(
         print(f"Anyone on this network can open it at {links}", flush=True)
     if show:
         Thread(target=webbrowser.open, args=[own], daemon=True).start()
-    # A visitor who is already here gets the page first, and this overlaps with its loading.
-    server.io_loop.call_later(_WARM_AFTER_SECONDS, Thread(target=_warm_up, daemon=True).start)
+    server.io_loop.call_later(_WARM_UNVISITED_SECONDS, warm_up)
     try:
         with door.limits():
             server.io_loop.start()

@@ -115,7 +115,8 @@ def graph_picture(
     }
     if not inside:
         places = np.column_stack([label["x"], label["y"]]) * pixels
-        label["lift"] = label["lift"] * label_sides(places, label["lift"], words)
+        lift = np.asarray(label["lift"])
+        label["lift"] = lift * label_sides(places, lift, words)
     fill = np.ones(len(names)) if certainty is None else certainty
     return {
         "haze": {**_segments(positions[haze.source], positions[haze.target]), "alpha": _fog(haze)},
