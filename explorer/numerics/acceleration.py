@@ -5,6 +5,12 @@ and remembers it only if told that it was taken.
 import numpy as np
 
 LONGEST_MOVE = 0.7  # of a value on the log scale, unless the plain step is longer
+_PATIENCE, _FADE = 45, 0.8
+
+
+def _faded(gain: float, taken: int) -> float:
+    """Where long moves keep wandering, their gain fades until the plain iteration is left."""
+    return max(gain * _FADE ** max(taken - _PATIENCE, 0), 1.0)
 
 
 class Anderson:
@@ -33,7 +39,7 @@ class Anderson:
         if not move @ step > 0:  # the secants mislead: start afresh
             return step
         self._proposed, size = points, np.abs(step).max()
-        longest = min(max(LONGEST_MOVE, size), self._MOST_GAIN * size)
+        longest = min(max(LONGEST_MOVE, size), _faded(self._MOST_GAIN, self._taken) * size)
         return move * min(1.0, longest / np.abs(move).max())
 
     def take(self) -> None:
@@ -47,13 +53,14 @@ class Overrelaxation:
 
     def __init__(self, size: int) -> None:
         self._last = self._proposed = np.zeros(size), np.ones(size)
+        self._taken = 0
 
     def propose(self, step: np.ndarray) -> np.ndarray:
         last, stride = self._last
         stride = np.where(step * last > 0, stride * self._GROWTH, stride / 3)
-        self._proposed = step, np.clip(stride, 1, self._MOST_STRIDE)
+        self._proposed = step, np.clip(stride, 1, _faded(self._MOST_STRIDE, self._taken))
         longest = np.maximum(np.abs(step), LONGEST_MOVE)
         return np.clip(step * self._proposed[1], -longest, longest)
 
     def take(self) -> None:
-        self._last = self._proposed
+        self._last, self._taken = self._proposed, self._taken + 1
