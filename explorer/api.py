@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from explorer.inference import Progress, Run, Settings
 from explorer.models.scenario import simulate_dataset
 from explorer.options import checked_seed
 from explorer.priors.knowledge import Knowledge
-from explorer.result import Result
+from explorer.result import Result, in_notebook
 
 if TYPE_CHECKING:
     from explorer.communities import Partition
@@ -121,7 +120,7 @@ def explore(
 ) -> Any:
     """Open the app on some cascades or on a result: in the notebook, or else in a browser.
 
-    Outside a notebook this serves on 127.0.0.1 until it is interrupted. `options` are as in
+    It serves on 127.0.0.1, until the kernel ends or it is interrupted. `options` are as in
     `fit`, and may also name `model`, `prior`, `structure`, `method` and `seed`.
     """
     from explorer import app
@@ -134,9 +133,8 @@ def explore(
     else:
         dataset = None if cascades is None else _dataset(cascades, reading)
         settings, posterior = Settings.from_options(rest), None
-    if "ipykernel" in sys.modules:
-        return app.build(dataset, settings, posterior=posterior)
-    return app.serve(dataset, settings, port=port, posterior=posterior)
+    start = app.embed if in_notebook() else app.serve
+    return start(dataset, settings, port=port, posterior=posterior)
 
 
 def find_communities(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,10 @@ from explorer.study import REFITTED, Study, open_study, write_study
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def in_notebook() -> bool:
+    return "ipykernel" in sys.modules
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -44,8 +49,12 @@ class Result(Posterior):
 
     def plot(self) -> Any:
         """The network, two heatmaps and the run's progress, as a HoloViews layout."""
+        import holoviews as hv
+
         from explorer.plots import overview
 
+        if in_notebook():
+            hv.extension("bokeh", logo=False)
         return overview(self, self.dataset.truth)
 
     def node_table(self) -> pd.DataFrame:

@@ -221,7 +221,7 @@ class FrameLoop:
         self._timer = None
         if self.closed:
             return
-        if getattr(self._document, "session_context", None) is None:  # a notebook
+        if getattr(self._document, "session_context", None) is None:  # no server
             self.tick()
         else:
             self._queued = True

@@ -1,4 +1,4 @@
-"""The two ways in: a server, and a viewable for notebooks."""
+"""The server."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import errno
 import gc
 import socket
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from threading import Thread
@@ -26,17 +27,6 @@ _WARM_AFTER_PAGE_SECONDS, _WARM_UNVISITED_SECONDS = 1.5, 4.0
 _YOUNG_OBJECTS = 5_000  # at the default of 700, every message would set off a collection
 
 
-def build(
-    dataset: Dataset | None = None,
-    settings: Settings | None = None,
-    posterior: Posterior | None = None,
-) -> Any:
-    """The app as a Panel viewable. With no data set, it opens on the karate club."""
-    from explorer.app.shell import open_session
-
-    return open_session(dataset, settings, posterior).page
-
-
 def serve(
     dataset: Dataset | None = None,
     settings: Settings | None = None,
@@ -44,6 +34,7 @@ def serve(
     address: str = "127.0.0.1",
     show: bool = True,
     posterior: Posterior | None = None,
+    on_ready: Callable[[str], object] | None = None,
 ) -> None:
     """Serve the app until interrupted, and print its link.
 
@@ -57,6 +48,8 @@ def serve(
         Whether to open a browser.
     posterior
         A result on that data set, to show in place of fitting it.
+    on_ready
+        Called with the link, in place of printing it.
     """
     port = _claim(address, port)
     # The libraries' objects never die. Collecting among them slows the start and stalls frames.
@@ -64,7 +57,7 @@ def serve(
     try:
         from panel.io.server import get_server
 
-        from explorer.app import shares, shell  # noqa: F401  # so that no visitor waits for imports
+        from explorer.app import shares, shell
     finally:
         gc.freeze()
         gc.enable()
@@ -76,7 +69,7 @@ def serve(
     warm_up = cache(Thread(target=_warm_up, daemon=True).start)
 
     def visit() -> Any:
-        page = door.admit(lambda: build(dataset, settings, posterior))
+        page = door.admit(lambda: shell.open_session(dataset, settings, posterior).page)
         server.io_loop.call_later(_WARM_AFTER_PAGE_SECONDS, warm_up)
         return page
 
@@ -93,7 +86,10 @@ def serve(
     shares.keep_sessions_private(server)
     server.start()
     own = f"http://{'127.0.0.1' if address in _EVERYWHERE else address}:{port}/"
-    print(f"Cascade Explorer is at {own}  (Ctrl+C stops it)", flush=True)
+    if on_ready is None:
+        print(f"Cascade Explorer is at {own}  (Ctrl+C stops it)", flush=True)
+    else:
+        on_ready(own)
     if address in _EVERYWHERE:
         links = " or ".join(f"http://{host}:{port}/" for host in others)
         print(f"Anyone on this network can open it at {links}", flush=True)

@@ -52,7 +52,7 @@ class Desk:
         self._saving = Job(session, "Saving…", lane="files")
         self._sorting = Job(session, lane="files")
         session.frames.tickers.append(self._show_view)
-        if self.in_browser:  # a notebook's address is not ours
+        if self.in_browser:  # a session with no server has no address
             shown = ["frame", "tab", "cutoff", "order_by", "node", "edge"]
             session.draw(self._write_link, on=shown, every=0.5)
         asked = pn.state.session_args if self.in_browser else {}

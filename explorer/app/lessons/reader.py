@@ -23,7 +23,7 @@ def _katex(name: str) -> str:
 
 @cache
 def _typesetter() -> dict[str, Any]:
-    """KaTeX travels with the page, so that it needs no address, in a notebook either."""
+    """KaTeX travels with the page, so that it needs no address."""
     fonts = (ASSETS / "katex").glob("*.woff2")
     return {
         "script": _katex("katex.min.js"),
