@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -69,12 +70,14 @@ class Reading:
     def dataset(self, source: Any, options: Mapping[str, Any]) -> Dataset:
         """As a data set that remembers the file and the options that it was read from, if any."""
         given = {name: _named(value) for name, value in options.items() if _given(value)}
-        name, demo, origin = _named(source), demo_name(source), None
+        given |= {key: _portable(value) for key, value in given.items() if key.endswith("_table")}
+        name, demo, origin = _portable(_named(source)), demo_name(source), None
         if name is not None and None not in given.values():
             origin = Origin("file", name, given) if demo is None else Origin("demo", demo, given)
         if demo is not None:
             return demo_dataset(demo, self.cascades, self.node_table, origin)
-        return Dataset(self.name, self.cascades, node_table=self.node_table, origin=origin)
+        title = self.name if isinstance(source, Upload) else Path(self.name).name
+        return Dataset(title, self.cascades, node_table=self.node_table, origin=origin)
 
 
 def read_cascades(source: Any, **options: Any) -> Cascades:
@@ -253,6 +256,13 @@ def _narrowed(reading: Reading, traits: choosing.Traits, options: ReadOptions) -
 
 def _given(source: Any) -> bool:
     return source is not None and not (isinstance(source, str) and not source)
+
+
+def _portable(name: str | None) -> str | None:
+    """Studies, reports and pages get shared, so they must not tell of the folders above."""
+    if name is None or not (path := Path(name)).is_absolute():
+        return name
+    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else path.name
 
 
 def _named(value: Any) -> str | None:

@@ -52,6 +52,16 @@ def test_the_lines_give_the_same_table(fit, tmp_path, monkeypatch):
     pd.testing.assert_frame_equal(edges_of(result.code()), result.edges(), check_exact=True)
 
 
+def test_what_is_shared_does_not_name_the_folders_of_the_data(tmp_path):
+    (folder := tmp_path / "private-folder").mkdir()
+    write_cascades(load_demo("florentine").cascades, folder / "c.csv")
+    (folder / "nodes.csv").write_text("node,group\nMedici,a\n")
+    result = explorer.fit(folder / "c.csv", options={"data.node_table": folder / "nodes.csv"})
+    result.write_report(tmp_path / "r.html")
+    assert (result.dataset.title, result.dataset.origin.name) == ("c.csv", "c.csv")
+    assert "private-folder" not in result.code() + (tmp_path / "r.html").read_text("utf-8")
+
+
 @pytest.mark.parametrize("data", [load_demo, lambda name: explorer.simulate(name, 30, seed=2)])
 def test_the_lines_stop_at_the_cascades_seen(data):
     dataset = data("florentine")
