@@ -180,11 +180,6 @@ class Session(param.Parameterized):
         redraw()
         return redraw
 
-    def with_run(self, work: Callable[[Any], Any], done: Callable[[Any], None]) -> None:
-        """Call `work(run)` between steps of the live run (None if there is none), then `done`."""
-        fitter = self.player.fitter
-        self.frames.submit("fit", lambda: work(fitter.run), lambda future: done(future.result()))
-
     def scene(self) -> Scene:
         return Scene(**{field.name: getattr(self, field.name) for field in fields(Scene)})
 

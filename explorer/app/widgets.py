@@ -200,15 +200,6 @@ class Form:
         return stack(*self.common, *([folded("More", *self.rare)] if self.rare else []), gap=6)
 
 
-def form_for(values: param.Parameterized) -> Form:
-    """A form that edits a Parameterized object in place; give its numbers bounds or softbounds."""
-    declared = {name: p for name, p in values.param.objects(False).items() if name != "name"}
-    form = Form(declared, partial(setattr, values))
-    form.show(values)
-    values.param.watch(lambda *_: form.show(values), list(declared))
-    return form
-
-
 def choice(label: str, table: Mapping[str, Any], description: str, **params: Any) -> pmui.Select:
     """A select over one of the product's tables, whose entries have a `title`."""
     options = {entry.title: key for key, entry in table.items()}
