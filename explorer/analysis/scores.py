@@ -30,7 +30,7 @@ class Scores(NamedTuple):
 
 def ranked_scores(posterior: Posterior, truth: Network) -> Scores:
     """The score of every ordered pair."""
-    truth, count = _aligned(posterior, truth), len(posterior.nodes)
+    truth, count = truth.on(posterior.nodes), len(posterior.nodes)
     name = "weight" if posterior.is_point else "probability"
     if count <= _MOST_DENSE:
         scores = posterior.layer(name)
@@ -119,7 +119,7 @@ def interval_coverage(
     """
     import pandas as pd
 
-    truth, level = _aligned(posterior, truth), np.asarray(levels, float)
+    truth, level = truth.on(posterior.nodes), np.asarray(levels, float)
     if posterior.is_point:
         raise InputError("A point estimate has no intervals to check.")
     if truth.weight is None or not len(truth.weight):
@@ -133,10 +133,6 @@ def interval_coverage(
     inside = np.sum((low <= truth.weight) & (truth.weight <= high), axis=1)
     edges = np.full(len(level), len(truth.weight))
     return pd.DataFrame({"level": level, "edges": edges} | _observed(inside, edges))
-
-
-def _aligned(posterior: Posterior, truth: Network) -> Network:
-    return truth if truth.nodes == posterior.nodes else truth.on(posterior.nodes)
 
 
 def _curve(scores: Scores) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

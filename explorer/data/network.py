@@ -85,6 +85,8 @@ class Network:
 
     def on(self, nodes: Sequence[str]) -> Network:
         """The same edges among `nodes`; those with an end that is not there are left out."""
+        if nodes == self.nodes:
+            return self
         position = positions(self.nodes, nodes)
         source, target = position[self.source], position[self.target]
         kept = np.flatnonzero((source >= 0) & (target >= 0))

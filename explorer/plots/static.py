@@ -35,7 +35,7 @@ _WIDTH, _HEIGHT = 460, 420
 
 def overview(posterior: Posterior, truth: Network | None = None, theme: Theme = LIGHT) -> hv.Layout:
     """The network, two heatmaps and the run's progress. The network's title says how it ended."""
-    truth = _aligned(posterior, truth)
+    truth = truth and truth.on(posterior.nodes)
     common: dict[str, Any] = {"arrangement": arrangement_of(posterior, truth), "theme": theme}
     layers = ["weight"] if posterior.is_point else ["probability", "uncertainty"]
     plots = [
@@ -55,7 +55,7 @@ def plot_network(
     theme: Theme = LIGHT,
 ) -> hv.Overlay:
     """The edges that pass a cut-off. A true network only places and colours the nodes."""
-    truth = _aligned(posterior, truth)
+    truth = truth and truth.on(posterior.nodes)
     arrangement = arrangement or arrangement_of(posterior, truth)
     chart = GraphChart(theme)
     chart.set_names(posterior.nodes)
@@ -84,7 +84,7 @@ def plot_heatmap(
     theme: Theme = LIGHT,
 ) -> hv.Overlay:
     """One of `LAYERS`, sorted by "group", "degree" or "name"; pooled above 200 nodes."""
-    truth = _aligned(posterior, truth)
+    truth = truth and truth.on(posterior.nodes)
     title = look_up(LAYERS, layer, "layer").title
     if layer not in (usable := available_layers(posterior, truth)):
         raise InputError(f"This result has no {layer} layer. It has: {', '.join(usable)}.")
@@ -109,7 +109,7 @@ def plot_edge(
     if missing := [name for name in names if name not in posterior.nodes]:
         raise InputError(f"There is no node called {missing[0]!r}.")
     pair = posterior.nodes.index(names[0]), posterior.nodes.index(names[1])
-    weight = true_weight(_aligned(posterior, truth), *pair)
+    weight = true_weight(truth and truth.on(posterior.nodes), *pair)
     picture = edge_picture(posterior.edge(*pair), weight, posterior.is_point)
     title = " → ".join(shorten(name, 24) for name in names)
     return titled(WeightChart(theme), picture, title, height=260)
@@ -130,10 +130,6 @@ def plot_progress(
     chart = ProgressChart(theme)
     chart.describe(shown)
     return titled(chart, progress_picture(shown), shown.title)
-
-
-def _aligned(posterior: Posterior, truth: Network | None) -> Network | None:
-    return truth if truth is None or truth.nodes == posterior.nodes else truth.on(posterior.nodes)
 
 
 def titled(chart: Chart, picture: Picture, title: str, height: int = _HEIGHT) -> hv.Overlay:
