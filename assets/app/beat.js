@@ -1,6 +1,7 @@
 // Acknowledges each frame once it is on the screen: the second animation frame follows its paint.
 export function render({model}) {
   dropEchoes()
+  holdPatchesWhileBuilding()
   skipEqualStyles()
   skipStyleLookups()
   const acknowledge = () => {

@@ -44,3 +44,32 @@ function skipEqualStyles() {
 function skipStyleLookups() {
   Bokeh.require("core/visuals/visual").VisualProperties.prototype._get_css_value = () => ""
 }
+
+// Bokeh builds the views of new content asynchronously, and meanwhile applies the server's next
+// patches to a half-built tree, where a child can be built twice or rendered too soon. So patches
+// wait, in order, until no view is being built.
+function holdPatchesWhileBuilding() {
+  const {prototype: layout} = Bokeh.require("models/layouts/layout_dom").LayoutDOMView
+  const {prototype: doc} = Bokeh.require("document/document").Document
+  if (doc.holdsPatches) return
+  doc.holdsPatches = true
+  const {build_child_views} = layout
+  const {apply_json_patch} = doc
+  const held = []
+  let building = 0
+  const release = () => {
+    while (building == 0 && held.length > 0) held.shift()()
+  }
+  doc.apply_json_patch = function (...patch) {
+    held.push(() => apply_json_patch.apply(this, patch))
+    release()
+  }
+  layout.build_child_views = function () {
+    building += 1
+    // The timeout lets the caller render what was built.
+    return build_child_views.call(this).finally(() => setTimeout(() => {
+      building -= 1
+      release()
+    }))
+  }
+}
