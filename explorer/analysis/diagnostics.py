@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 from explorer.errors import InputError
-from explorer.inference import Posterior, convergence
-from explorer.inference.draws import DrawMarginals
+from explorer.inference import Posterior
+from explorer.inference.sampling import convergence
+from explorer.inference.sampling.draws import DrawMarginals
 from explorer.options import counted
 
 MOVES = ("update", "flip", "swap")

@@ -12,7 +12,7 @@ from explorer.data.network import Network
 from explorer.errors import InputError
 from explorer.inference import Posterior
 from explorer.inference.columns import Columns
-from explorer.inference.draws import DrawMarginals
+from explorer.inference.sampling.draws import DrawMarginals
 from explorer.models.delays import NEXT_STEP
 from explorer.models.timeline import elapsed_times
 from explorer.numerics.jit import kernel

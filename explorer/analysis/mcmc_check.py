@@ -14,11 +14,11 @@ from explorer.analysis.diagnostics import objection_of, pair_table
 from explorer.analysis.refits import Report, own_settings, silent
 from explorer.errors import InputError
 from explorer.inference import Posterior, Settings
-from explorer.inference.beliefs import BeliefMarginals
-from explorer.inference.bp import BeliefFit, BeliefPropagation
-from explorer.inference.draws import CHAINS, DrawMarginals
-from explorer.inference.mcmc import Sampler
 from explorer.inference.method import Fit, Progress
+from explorer.inference.propagation.beliefs import BeliefMarginals
+from explorer.inference.propagation.bp import BeliefFit, BeliefPropagation
+from explorer.inference.sampling.draws import CHAINS, DrawMarginals
+from explorer.inference.sampling.mcmc import Sampler
 from explorer.numerics.stopwatch import working_seconds
 from explorer.options import Options, counted
 

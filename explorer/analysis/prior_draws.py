@@ -8,9 +8,9 @@ from scipy.special import ndtr
 from explorer.data.network import Network
 from explorer.errors import InputError
 from explorer.inference import Posterior
-from explorer.inference.beliefs import solve_unseen
 from explorer.inference.prior_graphs import sample_graph
 from explorer.inference.problem import Problem
+from explorer.inference.propagation.beliefs import solve_unseen
 
 MOST_EDGES = 2_000_000  # in one drawn network
 _SCORES = np.linspace(-3.8, 3.8, 77)

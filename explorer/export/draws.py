@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def why_no_draws(posterior: Posterior) -> str | None:
     """Why a result has no draws to write, if it has none."""
-    from explorer.inference.draws import DrawMarginals
+    from explorer.inference.sampling.draws import DrawMarginals
 
     if isinstance(posterior.marginals, DrawMarginals):
         return None
@@ -34,7 +34,7 @@ def write_draws(posterior: Posterior, path: Target) -> None:
     """
     import xarray as xr
 
-    from explorer.inference.draws import DrawMarginals
+    from explorer.inference.sampling.draws import DrawMarginals
 
     marginals, data = posterior.marginals, posterior.problem.data
     if not isinstance(marginals, DrawMarginals):

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from explorer.inference.beliefs import solve_unseen
 from explorer.inference.columns import INTERVAL
 from explorer.inference.problem import Problem
+from explorer.inference.propagation.beliefs import solve_unseen
 from explorer.priors.slab import log_densities
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from explorer.options import Options
 from explorer.priors import Prior
 
 if TYPE_CHECKING:
-    from explorer.inference.bp import BeliefFit
+    from explorer.inference.propagation.bp import BeliefFit
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from explorer.inference.bohning import Bohning
-from explorer.inference.bp import BeliefPropagation
-from explorer.inference.map import MAP
-from explorer.inference.mcmc import MCMC
+from explorer.inference.climbing.bohning import Bohning
+from explorer.inference.climbing.map import MAP
+from explorer.inference.climbing.vi import VI
 from explorer.inference.method import Method
-from explorer.inference.vi import VI
+from explorer.inference.propagation.bp import BeliefPropagation
+from explorer.inference.sampling.mcmc import MCMC
 from explorer.models import MODELS
 from explorer.priors import PRIORS
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.errors import InputError
-from explorer.inference.beliefs import solve_unseen
 from explorer.inference.columns import LAYERS, Columns, binary_entropy
 from explorer.inference.method import Marginals
 from explorer.inference.problem import Problem, Terms
-from explorer.inference.unseen import Unseen
+from explorer.inference.propagation.beliefs import solve_unseen
+from explorer.inference.propagation.unseen import Unseen
 from explorer.options import look_up
 
 MOST_ROWS = 20_000_000

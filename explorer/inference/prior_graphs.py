@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.data import limits
-from explorer.inference.dyad_kernels import groups_only
 from explorer.inference.posterior import Posterior
 from explorer.inference.problem import Problem
-from explorer.inference.structure_learning import calibrated
+from explorer.inference.propagation.dyad_kernels import groups_only
+from explorer.inference.propagation.structure_learning import calibrated
 from explorer.numerics.jit import kernel
 from explorer.numerics.lanes import exp
 from explorer.priors.structure import graphs

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from explorer.data.cascades import Cascades
-from explorer.inference.bp import BeliefFit, BeliefPropagation
 from explorer.inference.method import Fit, Progress
 from explorer.inference.posterior import Posterior
 from explorer.inference.problem import Problem
+from explorer.inference.propagation.bp import BeliefFit, BeliefPropagation
 from explorer.inference.settings import Settings
 from explorer.numerics.stopwatch import working_seconds
 from explorer.options import counted

@@ -11,11 +11,12 @@ from scipy.special import log_expit, log_softmax, logsumexp
 
 from explorer.data.cascades import Cascades
 from explorer.data.network import Network
-from explorer.inference import Run, Settings, vi_kernels
-from explorer.inference.ascent import INTERCEPT_SD, Climb
-from explorer.inference.bohning import expected_derivatives, expected_term
-from explorer.inference.links import derivatives, log_term
-from explorer.inference.mean_field import Factors
+from explorer.inference import Run, Settings
+from explorer.inference.climbing import vi_kernels
+from explorer.inference.climbing.ascent import INTERCEPT_SD, Climb
+from explorer.inference.climbing.bohning import expected_derivatives, expected_term
+from explorer.inference.climbing.links import derivatives, log_term
+from explorer.inference.climbing.mean_field import Factors
 from explorer.models import simulate, usual_weights
 from explorer.models.reduced import LOGISTIC, RATE, STEP
 from explorer.priors.knowledge import Knowledge

@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 from explorer.data.network import Network
-from explorer.inference import Run, Settings, mcmc_kernels
+from explorer.inference import Run, Settings
+from explorer.inference.sampling import mcmc_kernels
 from explorer.models import simulate
 
 NODES, ROUNDS, DRAWS = 4, 120, 19

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from explorer.inference.mean_field import Factors, divergences
-from explorer.inference.truncated import TruncatedMarginals, moments
+from explorer.inference.climbing.mean_field import Factors, divergences
+from explorer.inference.climbing.truncated import TruncatedMarginals, moments
 from explorer.models.reduced import Units
 from explorer.priors.gaussian import gaussian_slab
 

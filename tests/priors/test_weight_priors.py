@@ -5,8 +5,8 @@ import pytest
 from scipy import optimize, stats
 
 from explorer.errors import InputError
-from explorer.inference.beliefs import solve_unseen
 from explorer.inference.problem import Terms
+from explorer.inference.propagation.beliefs import solve_unseen
 from explorer.models.reduced import Units, without_events
 from explorer.priors import PRIORS
 from explorer.priors.base import EdgeSums

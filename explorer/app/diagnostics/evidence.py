@@ -18,7 +18,7 @@ from explorer.app.session import Session
 from explorer.app.style import card, picker, plot, stack
 from explorer.app.text import Facts, Text
 from explorer.app.widgets import Control
-from explorer.inference.draws import DrawMarginals
+from explorer.inference.sampling.draws import DrawMarginals
 from explorer.plots.chart import Picture, shorten
 from explorer.plots.diagnostics.agreement import AgreementChart, agreement_picture
 

@@ -14,8 +14,8 @@ from explorer.app.session import Session
 from explorer.app.style import card, picker, plot, row, stack
 from explorer.app.text import Text
 from explorer.app.widgets import Control
-from explorer.inference import convergence
-from explorer.inference.draws import DrawMarginals
+from explorer.inference.sampling import convergence
+from explorer.inference.sampling.draws import DrawMarginals
 from explorer.plots.chart import Picture, shorten
 from explorer.plots.diagnostics.agreement import OverlayChart, overlay_picture
 from explorer.plots.diagnostics.traces import TraceChart, trace_picture

@@ -10,7 +10,7 @@ from explorer.analysis import scores
 from explorer.analysis.diagnostics import diagnose, weight_trace
 from explorer.analysis.mcmc_check import QUANTITIES, McmcCheck
 from explorer.errors import InputError
-from explorer.inference.draws import DrawMarginals
+from explorer.inference.sampling.draws import DrawMarginals
 from explorer.options import look_up
 from explorer.plots.axes import in_pairs
 from explorer.plots.chart import shorten

@@ -7,7 +7,7 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
-from explorer.inference.draws import CHAINS
+from explorer.inference.sampling.draws import CHAINS
 from explorer.plots.axes import AxesChart, key_columns, key_mark, round_limits
 from explorer.plots.chart import Mark, Picture
 

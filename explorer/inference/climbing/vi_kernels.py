@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.inference.ascent import Climb, move_intercept
-from explorer.inference.links import derivatives, log_term
-from explorer.inference.mean_field import Factors, aim, divergence, move
+from explorer.inference.climbing.ascent import Climb, move_intercept
+from explorer.inference.climbing.links import derivatives, log_term
+from explorer.inference.climbing.mean_field import Factors, aim, divergence, move
+from explorer.inference.climbing.truncated import standard_quantiles
 from explorer.inference.problem import Terms
-from explorer.inference.truncated import standard_quantiles
 from explorer.models.reduced import Reduced
 from explorer.numerics.jit import inner, kernel
 from explorer.numerics.lanes import WIDTH, add_up, fill, load, store

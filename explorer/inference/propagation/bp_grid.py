@@ -3,9 +3,16 @@
 import math
 from typing import Any
 
-from explorer.inference import quadrature
-from explorer.inference.messages import Messages, Update, cavity, deliver, reach_of, weigh
 from explorer.inference.problem import Terms
+from explorer.inference.propagation import quadrature
+from explorer.inference.propagation.messages import (
+    Messages,
+    Update,
+    cavity,
+    deliver,
+    reach_of,
+    weigh,
+)
 from explorer.models.reduced import STEP
 from explorer.numerics.jit import inner
 from explorer.numerics.lanes import WIDTH, add_up, exp, fill, lane, largest, log

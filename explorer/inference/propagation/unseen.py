@@ -12,8 +12,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, logit
 
-from explorer.inference.beliefs import solve_unseen
 from explorer.inference.problem import Problem, Terms
+from explorer.inference.propagation.beliefs import solve_unseen
 from explorer.models.exposure import rung
 from explorer.models.reduction import Reduction
 from explorer.numerics.jit import kernel

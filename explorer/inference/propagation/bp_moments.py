@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.inference.bp_grid import slab_belief
-from explorer.inference.messages import Messages, Update, cavity, deliver, reach_of
 from explorer.inference.problem import Terms
+from explorer.inference.propagation.bp_grid import slab_belief
+from explorer.inference.propagation.messages import Messages, Update, cavity, deliver, reach_of
 from explorer.models.exposure import rung
 from explorer.models.reduced import Reduced
 from explorer.numerics.jit import inner, kernel

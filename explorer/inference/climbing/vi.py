@@ -5,9 +5,15 @@ import math
 import numpy as np
 import param
 
-from explorer.inference import vi_kernels
-from explorer.inference.ascent import Ascent, Climb, tolerance_setting
-from explorer.inference.mean_field import RESOLUTION, Factors, MeanField, MeanFieldMethod, settle
+from explorer.inference.climbing import vi_kernels
+from explorer.inference.climbing.ascent import Ascent, Climb, tolerance_setting
+from explorer.inference.climbing.mean_field import (
+    RESOLUTION,
+    Factors,
+    MeanField,
+    MeanFieldMethod,
+    settle,
+)
 from explorer.inference.problem import Problem
 
 _STEP, _COOLING = 0.7, 50.0  # the first step, and the passes over the data in which it falls by √2

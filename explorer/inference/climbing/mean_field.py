@@ -10,9 +10,9 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from explorer.inference.ascent import Ascent, AscentMethod, Climb
+from explorer.inference.climbing.ascent import Ascent, AscentMethod, Climb
+from explorer.inference.climbing.truncated import TruncatedMarginals, moments
 from explorer.inference.problem import Problem
-from explorer.inference.truncated import TruncatedMarginals, moments
 from explorer.models import Model
 from explorer.models.reduced import LOGISTIC
 from explorer.numerics.jit import inner, kernel

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.inference.ascent import Ascent, Climb, move_intercept, tolerance_setting
-from explorer.inference.links import LEAST_TOTAL, derivatives, log_term
-from explorer.inference.mean_field import (
+from explorer.inference.climbing.ascent import Ascent, Climb, move_intercept, tolerance_setting
+from explorer.inference.climbing.links import LEAST_TOTAL, derivatives, log_term
+from explorer.inference.climbing.mean_field import (
     Factors,
     MeanField,
     MeanFieldMethod,
@@ -21,8 +21,8 @@ from explorer.inference.mean_field import (
     divergence,
     move,
 )
+from explorer.inference.climbing.truncated import TruncatedMarginals
 from explorer.inference.problem import Problem, Terms
-from explorer.inference.truncated import TruncatedMarginals
 from explorer.models.reduced import LOGISTIC, STEP, Reduced
 from explorer.numerics.jit import inner, kernel
 

@@ -10,12 +10,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from explorer.inference import dyad_kernels, groups
-from explorer.inference.bp_kernels import Beliefs
-from explorer.inference.dyad_kernels import FEATURES, LEAST_EXCESS, Context, Sums
-from explorer.inference.group_kernels import Evidence, write_same
 from explorer.inference.problem import Problem
-from explorer.inference.unseen import exposure_matrix
+from explorer.inference.propagation import dyad_kernels, groups
+from explorer.inference.propagation.bp_kernels import Beliefs
+from explorer.inference.propagation.dyad_kernels import FEATURES, LEAST_EXCESS, Context, Sums
+from explorer.inference.propagation.group_kernels import Evidence, write_same
+from explorer.inference.propagation.unseen import exposure_matrix
 from explorer.numerics.threads import each_span
 from explorer.priors.structure import ALL_TERMS, Structure, Structured
 from explorer.priors.structure.degrees import fit_effects

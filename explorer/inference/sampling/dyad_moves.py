@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.inference import moves
-from explorer.inference import proposal as proposals
-from explorer.inference.moves import FLIP, Chain
 from explorer.inference.problem import Terms
-from explorer.inference.proposal import Proposal
+from explorer.inference.sampling import moves
+from explorer.inference.sampling import proposal as proposals
+from explorer.inference.sampling.moves import FLIP, Chain
+from explorer.inference.sampling.proposal import Proposal
 from explorer.numerics.jit import inner
 from explorer.numerics.lanes import exp, log
 from explorer.priors.structure import graphs

@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from explorer.inference.ascent import Ascent, AscentMethod, Climb, tolerance_setting
-from explorer.inference.map_kernels import Search, sweep
+from explorer.inference.climbing.ascent import Ascent, AscentMethod, Climb, tolerance_setting
+from explorer.inference.climbing.map_kernels import Search, sweep
 from explorer.inference.method import Marginals
 from explorer.inference.problem import Problem, Terms
 from explorer.models import Model

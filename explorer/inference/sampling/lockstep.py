@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.inference import proposal as proposals
-from explorer.inference.draws import CHAINS, Draws
 from explorer.inference.problem import Terms
-from explorer.inference.proposal import Proposal
+from explorer.inference.sampling import proposal as proposals
+from explorer.inference.sampling.draws import CHAINS, Draws
+from explorer.inference.sampling.proposal import Proposal
 from explorer.models.reduced import STEP, Reduced
 from explorer.numerics import lanes
 from explorer.numerics.jit import inner, kernel

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from explorer.inference.moves import Chain
 from explorer.inference.problem import Problem
+from explorer.inference.sampling.moves import Chain
 from explorer.priors.base import EdgeSums
 
 _INTERCEPT_SD = 2.0  # around the nodes' mean; it keeps a node that never activates finite

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.inference import dyad_moves, mcmc_kernels, moves
-from explorer.inference.dyad_moves import Dyads
-from explorer.inference.mcmc_kernels import Record
-from explorer.inference.moves import Chain, Rivals
 from explorer.inference.problem import Terms
-from explorer.inference.proposal import Proposal
+from explorer.inference.sampling import dyad_moves, mcmc_kernels, moves
+from explorer.inference.sampling.dyad_moves import Dyads
+from explorer.inference.sampling.mcmc_kernels import Record
+from explorer.inference.sampling.moves import Chain, Rivals
+from explorer.inference.sampling.proposal import Proposal
 from explorer.numerics.jit import inner, kernel
 from explorer.numerics.lanes import exp, log
 from explorer.priors.structure import graphs

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from explorer.inference.group_kernels import SHARE_COUNT, Evidence, propagate
+from explorer.inference.propagation.group_kernels import SHARE_COUNT, Evidence, propagate
 from explorer.priors.structure.blocks import MOST_GROUPS
 
 _FIRST_GROUPS = 8

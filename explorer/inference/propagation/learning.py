@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, logit
 
-from explorer.inference.bp_kernels import Beliefs, Tallies
 from explorer.inference.problem import Problem
+from explorer.inference.propagation.bp_kernels import Beliefs, Tallies
 from explorer.models.reduced import STEP
 from explorer.models.timeline import typical_delay
 from explorer.numerics.acceleration import LONGEST_MOVE, Anderson, Overrelaxation

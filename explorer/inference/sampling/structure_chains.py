@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from explorer.inference import structure_sweeps
-from explorer.inference.beliefs import BeliefMarginals, solve_unseen
-from explorer.inference.dyad_kernels import groups_only
-from explorer.inference.dyad_moves import Dyads
-from explorer.inference.group_kernels import write_same
-from explorer.inference.moves import Chain
 from explorer.inference.problem import Problem
-from explorer.inference.structure_learning import calibrated, limited_ratio
-from explorer.inference.structure_sweeps import Labels
+from explorer.inference.propagation.beliefs import BeliefMarginals, solve_unseen
+from explorer.inference.propagation.dyad_kernels import groups_only
+from explorer.inference.propagation.group_kernels import write_same
+from explorer.inference.propagation.structure_learning import calibrated, limited_ratio
+from explorer.inference.sampling import structure_sweeps
+from explorer.inference.sampling.dyad_moves import Dyads
+from explorer.inference.sampling.moves import Chain
+from explorer.inference.sampling.structure_sweeps import Labels
 from explorer.priors.structure.dyads import mark_pairs
 from explorer.priors.structure.graphs import OUT, empty_graph
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import param
 
-from explorer.inference.beliefs import BeliefMarginals, Propagation, solve_unseen
-from explorer.inference.bp_kernels import Beliefs
-from explorer.inference.learning import Learner
 from explorer.inference.method import Fit, Method, Progress
 from explorer.inference.problem import Problem
-from explorer.inference.structure_learning import StructureLearner, carried_over
+from explorer.inference.propagation.beliefs import BeliefMarginals, Propagation, solve_unseen
+from explorer.inference.propagation.bp_kernels import Beliefs
+from explorer.inference.propagation.learning import Learner
+from explorer.inference.propagation.structure_learning import StructureLearner, carried_over
 from explorer.models import Model
 from explorer.options import counted
 from explorer.priors import Prior

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import param
 
-from explorer.inference.bp import BeliefFit
 from explorer.inference.method import Fit, Method, Progress
 from explorer.inference.problem import Problem, Terms
+from explorer.inference.propagation.bp import BeliefFit
 from explorer.models.reduced import LOGISTIC
 from explorer.numerics.jit import inner
 from explorer.numerics.threads import each_span

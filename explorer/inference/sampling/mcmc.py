@@ -6,17 +6,17 @@ import numpy as np
 import param
 from scipy.special import logit
 
-from explorer.inference import convergence, mcmc_kernels
-from explorer.inference.beliefs import BeliefMarginals, solve_unseen
-from explorer.inference.bp import BeliefFit
-from explorer.inference.draws import CHAINS, Draws
-from explorer.inference.lockstep import Lockstep
 from explorer.inference.method import Fit, Marginals, Method, Progress
-from explorer.inference.moves import UPDATE, Chain, Rivals
 from explorer.inference.problem import Problem, Terms
-from explorer.inference.proposal import make_proposal
-from explorer.inference.stochastic_em import learn_from_chains
-from explorer.inference.structure_chains import StructureChains
+from explorer.inference.propagation.beliefs import BeliefMarginals, solve_unseen
+from explorer.inference.propagation.bp import BeliefFit
+from explorer.inference.sampling import convergence, mcmc_kernels
+from explorer.inference.sampling.draws import CHAINS, Draws
+from explorer.inference.sampling.lockstep import Lockstep
+from explorer.inference.sampling.moves import UPDATE, Chain, Rivals
+from explorer.inference.sampling.proposal import make_proposal
+from explorer.inference.sampling.stochastic_em import learn_from_chains
+from explorer.inference.sampling.structure_chains import StructureChains
 from explorer.numerics.stopwatch import aside
 from explorer.numerics.threads import each
 from explorer.options import counted

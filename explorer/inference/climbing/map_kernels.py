@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.inference.ascent import INTERCEPT_SD, Climb, move_intercept
-from explorer.inference.links import derivatives, log_term
+from explorer.inference.climbing.ascent import INTERCEPT_SD, Climb, move_intercept
+from explorer.inference.climbing.links import derivatives, log_term
 from explorer.inference.problem import Terms
 from explorer.models.reduced import LOGISTIC, Reduced
 from explorer.numerics.jit import inner, kernel

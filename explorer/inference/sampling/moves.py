@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.inference import proposal as proposals
 from explorer.inference.problem import Terms
-from explorer.inference.proposal import Proposal
+from explorer.inference.sampling import proposal as proposals
+from explorer.inference.sampling.proposal import Proposal
 from explorer.models.reduced import LOGISTIC, STEP, Reduced
 from explorer.numerics.jit import inner
 from explorer.numerics.lanes import exp, log, saturate

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.inference import convergence
-from explorer.inference.beliefs import BeliefMarginals
-from explorer.inference.mcmc_kernels import Record
 from explorer.inference.method import Marginals
 from explorer.inference.problem import Terms
+from explorer.inference.propagation.beliefs import BeliefMarginals
+from explorer.inference.sampling import convergence
+from explorer.inference.sampling.mcmc_kernels import Record
 from explorer.models.reduced import LOGISTIC
 
 CHAINS = 4

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.inference import bp_kernels, bp_moments
-from explorer.inference.bp_kernels import Beliefs, Tallies
-from explorer.inference.bp_moments import Moments
-from explorer.inference.messages import Messages
 from explorer.inference.method import Marginals
 from explorer.inference.problem import Terms
+from explorer.inference.propagation import bp_kernels, bp_moments
+from explorer.inference.propagation.bp_kernels import Beliefs, Tallies
+from explorer.inference.propagation.bp_moments import Moments
+from explorer.inference.propagation.messages import Messages
 from explorer.models.exposure import ladder, ladder_unit
 from explorer.models.reduced import RATE, without_events
 from explorer.numerics.lanes import WIDTH

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.inference import moves
-from explorer.inference import proposal as proposals
-from explorer.inference.moves import Chain, Rivals
 from explorer.inference.problem import Terms
-from explorer.inference.proposal import Proposal
+from explorer.inference.sampling import moves
+from explorer.inference.sampling import proposal as proposals
+from explorer.inference.sampling.moves import Chain, Rivals
+from explorer.inference.sampling.proposal import Proposal
 from explorer.models.reduced import LOGISTIC
 from explorer.numerics.jit import inner, kernel
 from explorer.numerics.lanes import log

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.inference import bp_grid, bp_moments, quadrature
-from explorer.inference.bp_moments import Moments
-from explorer.inference.messages import LEAST_REST, Messages, cavity, gather, reach_of
 from explorer.inference.problem import Terms
+from explorer.inference.propagation import bp_grid, bp_moments, quadrature
+from explorer.inference.propagation.bp_moments import Moments
+from explorer.inference.propagation.messages import LEAST_REST, Messages, cavity, gather, reach_of
 from explorer.models.reduced import STEP
 from explorer.numerics.jit import kernel
 from explorer.numerics.lanes import log, saturate

@@ -1,0 +1,1 @@
+"""The methods that climb an objective: `vi`, `bohning` and `map`."""

@@ -1,0 +1,1 @@
+"""Belief propagation: its messages, its kernels, and what it learns between sweeps."""
