@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING, Any
 from explorer.errors import InputError
 
 if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
     from explorer.data import Dataset
     from explorer.inference import Posterior, Settings
 
@@ -84,6 +86,7 @@ def serve(
         unused_session_lifetime_milliseconds=_UNCONNECTED_MS,
     )
     shares.keep_sessions_private(server)
+    server.io_loop.asyncio_loop.set_exception_handler(report_unless_tab_closed)
     server.start()
     own = f"http://{'127.0.0.1' if address in _EVERYWHERE else address}:{port}/"
     if on_ready is None:
@@ -101,6 +104,14 @@ def serve(
             server.io_loop.start()
     except KeyboardInterrupt:
         server.stop()
+
+
+def report_unless_tab_closed(loop: AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A tab that closes with a message on its way to it is no error, though Panel leaves one."""
+    from tornado.websocket import WebSocketClosedError
+
+    if not isinstance(context.get("exception"), WebSocketClosedError):
+        loop.default_exception_handler(context)
 
 
 def _spare_bokeh() -> None:
