@@ -114,6 +114,24 @@ def heatmap_picture(
     }
 
 
+def add_colour_bar(figure: Any, theme: Theme) -> ColorBar:
+    """A slim bar at the right of a figure; its owner sets the palette, the range and the ink."""
+    bar = ColorBar(
+        color_mapper=LinearColorMapper(theme.belief, low=0, high=1),
+        ticker=BasicTicker(desired_num_ticks=3),
+        width=7,
+        padding=5,
+        label_standoff=4,
+        major_tick_line_color=None,
+        major_label_text_font=FONT,
+        title_text_font=FONT,
+        title_text_font_style="normal",
+        background_fill_alpha=0,
+    )
+    figure.add_layout(bar, "right")
+    return bar
+
+
 class HeatmapChart(Chart):
     """Shows `heatmap_picture`s; `describe` gives it the names and the scale."""
 
@@ -180,17 +198,7 @@ class HeatmapChart(Chart):
         figure.toolbar.active_scroll = zoom
         self._cells = LinearColorMapper(self.theme.belief, low=0, high=_LEVELS)
         self.renderers["cells"].glyph.color_mapper = self._cells
-        self._bar = ColorBar(
-            color_mapper=LinearColorMapper(self.theme.belief, low=0, high=1),
-            ticker=BasicTicker(desired_num_ticks=3),
-            width=7,
-            padding=5,
-            label_standoff=4,
-            major_tick_line_color=None,
-            major_label_text_font=FONT,
-            background_fill_alpha=0,
-        )
-        figure.add_layout(self._bar, "right")
+        self._bar = add_colour_bar(figure, self.theme)
 
     def view(self, **options: Any) -> hv.Overlay:
         return super().view(xaxis="top", **options)

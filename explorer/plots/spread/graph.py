@@ -8,13 +8,13 @@ from typing import Any
 
 import holoviews as hv
 import numpy as np
-from bokeh.models import BasicTicker, ColorBar, CustomJSHover, HoverTool, LinearColorMapper
+from bokeh.models import CustomJSHover, HoverTool
 from bokeh.transform import linear_cmap
 
 from explorer.plots.chart import Mark, Picture
 from explorer.plots.graph import NO_EDGES, Edges, GraphChart, graph_picture
-from explorer.plots.heatmap import Scale
-from explorer.plots.theme import FONT, LIGHT, Theme
+from explorer.plots.heatmap import Scale, add_colour_bar
+from explorer.plots.theme import LIGHT, Theme
 
 _MOST_EDGES, _EDGES_A_NODE = 2000, 7
 _BAR_WIDTH = 80  # pixels that the colour bar takes from the graph
@@ -104,19 +104,7 @@ class ShadedGraph(GraphChart):
         self._hover.formatters = {**self._hover.formatters, "@value": CustomJSHover(code=known)}
         # Explore describes the edges; here their tooltips would cover the nodes' own.
         figure.tools = [tool for tool in figure.tools if tool is not on_edges]
-        self._bar = ColorBar(
-            color_mapper=LinearColorMapper(self.theme.belief, low=0, high=1),
-            ticker=BasicTicker(desired_num_ticks=4),
-            width=8,
-            padding=4,
-            label_standoff=4,
-            major_tick_line_color=None,
-            major_label_text_font=FONT,
-            title_text_font=FONT,
-            title_text_font_style="normal",
-            background_fill_alpha=0,
-        )
-        figure.add_layout(self._bar, "right")
+        self._bar = add_colour_bar(figure, self.theme)
         figure.min_border_right = _BAR_WIDTH  # or nodes would move with the length of its labels
         self._described = None
 
