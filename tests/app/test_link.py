@@ -3,6 +3,7 @@ import pytest
 
 import explorer
 from explorer.app.keeping import link
+from explorer.app.sidebar.simulate import Simulation
 from explorer.errors import InputError
 from explorer.inference import Settings
 
@@ -17,6 +18,14 @@ def test_a_link_gives_the_same_simulation_and_settings():
     assert link.read_query(query) == values
     assert (link.linked_settings(values), link.linked_seen(values)) == (settings, 12)
     assert np.array_equal(link.linked_data(values).cascades.time, data.cascades.time)
+
+
+@pytest.mark.parametrize("given", [{}, {"model": "logistic"}, {"weights": (0.2, 0.4), "seed": 3}])
+def test_the_form_that_a_link_fills_simulates_the_same_again(given):
+    data = explorer.simulate("small-world", 30, options={"network.size": 20}, **given)
+    again = Simulation.linked(link.data_values(data)).dataset()
+    assert np.array_equal(again.truth.weight, data.truth.weight)
+    assert np.array_equal(again.cascades.node, data.cascades.node)
 
 
 def test_a_link_holds_a_drawn_prior():

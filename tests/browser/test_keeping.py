@@ -44,6 +44,8 @@ def test_a_link_its_exports_and_its_study_all_give_the_screen_back(visit, tmp_pa
     app = visit(LINK).converged()
     app.until(lambda: query(app).get("simulate.seed") == "0")
     assert query(app).items() >= {"prior.density": "0.2", "fdr": "0.1"}.items()
+    expect(app.page.get_by_text("Nodes: 16")).to_be_visible()
+    expect(app.page.get_by_text("Cascades: 60")).to_be_visible()
 
     study = download(app, "Save", tmp_path)
     app.button("Export").click()

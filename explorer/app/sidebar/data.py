@@ -52,6 +52,8 @@ def data_section(session: Session) -> pn.Column:
         )
         counts = ", ".join(counted(*size) for size in sizes)
         about.text = f"{dataset.description or f'{dataset.title}: {counts}.'} {dataset.credit}"
+        if dataset.origin and dataset.origin.kind == "simulation":
+            sources.value = "Simulate"
 
     session.draw(describe, on=["dataset"])
     return stack(sources, forms, session.loading.view, about, gap=7)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,8 @@ import panel as pn
 import panel_material_ui as pmui
 import param
 
+from explorer.app.keeping import link
+from explorer.app.scene import Scene
 from explorer.app.session import Session
 from explorer.app.sidebar.upload import file_button
 from explorer.app.style import folded, row, stack
@@ -43,6 +46,17 @@ class Simulation(Shape):
     seed = param.Integer(
         0, bounds=(0, 2**32), label="Seed", doc="The same seed gives the same network and cascades."
     )
+
+    @classmethod
+    def linked(cls, values: link.Values) -> Simulation:
+        """The form as a link to a simulation fills it; it has no place for a model's settings."""
+        kept = {key: text for key, text in values.items() if ".model." not in key}
+        given: dict[str, Any] = {key.rpartition(".")[2]: text for key, text in kept.items()}
+        given["network"] = given.pop("simulate")
+        given["low"], given["high"] = usual_weights(given.get("model", ""))
+        if "weights" in given:
+            given["low"], _, given["high"] = given.pop("weights").partition(",")
+        return cls.of(given)
 
     def dataset(self, uploaded: Network | None = None, title: str = "") -> Dataset:
         """Simulate. An uploaded network keeps its own weights, if it has them."""
@@ -89,6 +103,7 @@ class SimulateForm:
         rare = folded("Model, weights and seed", models, weights, controls["seed"].view)
         self.view = stack(kinds, self._note, self._open, *self._form.common, rare, go, gap=5)
         self._show()
+        session.draw(self._follow, on=["dataset"])
 
     def start(self) -> None:
         recipe, uploaded, session = self.recipe, self._uploaded, self._session
@@ -96,6 +111,12 @@ class SimulateForm:
             lambda _: recipe.dataset(*uploaded),
             lambda made: session.load(made, stream=len(made.cascades.nodes) <= _STREAMED_NODES),
         )
+
+    def _follow(self, scene: Scene) -> None:
+        if "simulate" in (values := link.data_values(scene.dataset) or {}):
+            with suppress(InputError):  # a link can ask for more than the form holds
+                self.recipe = Simulation.linked(values)
+            self._show()
 
     def _edit(self, name: str, value: Any) -> None:
         values = {name: value}
