@@ -65,6 +65,12 @@ def read_parquet(file: Upload) -> dict[str, Table]:
     return {"": from_frame(file.name, parquet.read(flat).to_pandas(integer_object_nulls=True))}
 
 
+def _r_dates(unit: Any, counts: Any, attributes: dict[str, Any]) -> pd.DatetimeIndex:
+    """Days or seconds since 1970, in their own time zone, so that its midnights are dates."""
+    moments = pd.to_datetime(np.ma.filled(counts.astype(float), np.nan), unit=unit, utc=True)
+    return moments.tz_convert(str(attributes.get("tzone", [""])[0]) or None)
+
+
 def read_r(file: Upload) -> dict[str, Table]:
     from rdata.conversion import DEFAULT_CLASS_MAP, convert
     from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
@@ -77,14 +83,15 @@ def read_r(file: Upload) -> dict[str, Table]:
         limits.CELLS.check(expanded, file.name)
         return expand(state)
 
-    def dates(unit: Any) -> Callable[[Any, Any], Any]:
-        return lambda days, _: pd.to_datetime(np.ma.filled(days.astype(float), np.nan), unit=unit)
-
     sequences = {
         kind: partial(bounded, expand) if kind.startswith(b"compact") else expand
         for kind, expand in DEFAULT_ALTREP_MAP.items()
     }
-    classes = {**DEFAULT_CLASS_MAP, "Date": dates("D"), "POSIXct": dates("s")}
+    classes = {
+        **DEFAULT_CLASS_MAP,
+        "Date": partial(_r_dates, "D"),
+        "POSIXct": partial(_r_dates, "s"),
+    }
     with warnings.catch_warnings(action="ignore"):  # one for each R class with no Python twin
         found = convert(parse_data(file.content, altrep_constructor_dict=sequences), classes)
     objects = found if isinstance(found, dict) else {"": found}

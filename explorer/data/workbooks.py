@@ -23,8 +23,9 @@ def read_workbook(file: Upload) -> dict[str, Table]:
     """The sheets that are not empty, by title."""
     from python_calamine import CalamineWorkbook
 
-    content = _vetted(file) if file.content.startswith(ZIP) else file.content
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    if file.content.startswith(ZIP):
+        _check_size(file)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
     tables, cells = {}, 0
     for title in book.sheet_names:
         sheet = book.get_sheet_by_name(title, load_merged_cells=True)
@@ -42,7 +43,11 @@ def read_workbook(file: Upload) -> dict[str, Table]:
 
 def _cells(sheet: Any) -> pd.DataFrame:
     """A sheet's values. A cell merged down a column holds its value in every one of its rows."""
-    cells = np.array(sheet.to_python(), object)
+    from python_calamine import CellError
+
+    # By default #DIV/0! is read as a blank, which would pass for 'never'.
+    rows = sheet.to_python(preserve_errors=True)
+    cells = np.array([[c.value if type(c) is CellError else c for c in r] for r in rows], object)
     top, left = sheet.start
     merged = sheet.merged_cell_ranges or ()
     limits.CELLS.check(sum(abs(last[0] - first[0]) for first, last in merged), "The sheet")
@@ -56,26 +61,24 @@ def _cells(sheet: Any) -> pd.DataFrame:
     return pd.DataFrame(cells, dtype=object)
 
 
-def _vetted(file: Upload) -> bytes:
-    """An .xlsx file that fits the limits, with its error cells turned into text.
+def _check_size(file: Upload) -> None:
+    """Refuse an .xlsx file that is past the limits.
 
     Calamine reads a sheet as a full rectangle with a copy of each text, so a small file can ask
-    for all memory; and it reads #DIV/0! as a blank, which would pass for 'never'.
+    for all memory.
     """
     archive = zipfile.ZipFile(io.BytesIO(file.content))
     if "xl/workbook.xml" not in archive.namelist():
-        raise InputError(f"{file.name} is neither an .xlsx workbook nor a zip of one file.")
+        raise InputError(
+            f"{file.name} is neither an .xlsx workbook nor a zip of one file. "
+            "If it is another kind of spreadsheet, such as .ods or .xlsb, save it as .xlsx or CSV."
+        )
     parts = {name: archive.read(name) for name in archive.namelist()}
     shared = re.split(rb"<(?:\w+:)?si\b", parts.get("xl/sharedStrings.xml", b""))[1:]
     for part in parts.values():
         check_shape(file.name, *_extent(part))
         used = (int(cell[1]) for cell in _SHARED_TEXT.finditer(part))
         limits.UNPACKED_BYTES.check(sum(len(shared[k]) for k in used), file.name)
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as mended:
-        for name, part in parts.items():
-            mended.writestr(name, part.replace(b' t="e"', b' t="str"'))
-    return content.getvalue()
 
 
 def _extent(sheet: bytes) -> tuple[int, int]:

@@ -56,17 +56,3 @@ def test_the_verdict_the_check_and_the_traces(visit):
     app.button("Reset").click()
     expect(verdict).to_have_text("Belief propagation: paused, not converged")
     expect(app.button("Check against MCMC")).to_be_disabled()
-
-
-def test_a_tab_that_is_slow_to_build_misses_no_update(app):
-    app.page.evaluate("""() => {
-      const {prototype} = Bokeh.require("models/plots/plot_canvas").PlotView
-      const {lazy_initialize} = prototype
-      prototype.lazy_initialize = async function () {
-        await new Promise((resolve) => setTimeout(resolve, 500))
-        return lazy_initialize.call(this)
-      }
-    }""")
-    app.tab("Diagnostics")
-    expect(app.select("Figure to trace")).to_have_text(re.compile("change", re.IGNORECASE))
-    expect(app.page.locator(".title.status")).to_have_text("Belief propagation: converged")

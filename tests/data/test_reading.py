@@ -6,6 +6,7 @@ import io
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,9 @@ LONG = "cascade,node,time\nflu,Zoë,0.5\nflu,007,1500.5\ncold,NA,2\ncold,Zoë,3\
 EVENTS = {("flu", "Zoë", 0.5), ("flu", "007", 1500.5), ("cold", "NA", 2), ("cold", "Zoë", 3)}
 FRAME = pd.DataFrame(sorted(EVENTS), columns=["cascade", "node", "time"])
 WIDE = FRAME.pivot(index="node", columns="cascade", values="time")
+SAVED_BY_OTHERS = Path(__file__).parent / "saved"  # written by xlwt and by R 4.2
+# The files hold these as 1 and 3 March and 1 and 2 April 2020, either side of a change of clocks.
+DATED = {("flu", "Zoë", 0), ("flu", "007", 2), ("cold", "NA", 31), ("cold", "Zoë", 32)}
 GERMAN = LONG.replace(",", ";").replace(".", ",")
 
 
@@ -229,6 +233,18 @@ def test_a_name_merged_down_its_rows():
 def test_a_spreadsheet_error_is_not_taken_for_never():
     with pytest.raises(InputError, match="row 5: '#DIV/0!'"):
         read_cascades(workbook(data=FRAME.assign(time=[1, "#DIV/0!", 2, 3])))
+
+
+def test_an_old_workbook_with_dates_and_with_an_error():
+    old = SAVED_BY_OTHERS / "dates.xls"
+    assert events_of(read_cascades(old, sheet="good")) == DATED
+    with pytest.raises(InputError, match="row 5: '#DIV/0!'"):
+        read_cascades(old, sheet="bad")
+
+
+@pytest.mark.parametrize("table", ["dates", "utc", "berlin"])
+def test_dates_and_factors_as_r_saves_them(table):
+    assert events_of(read_cascades(SAVED_BY_OTHERS / "dates.RData", sheet=table)) == DATED
 
 
 def test_unknown_files_and_options(tmp_path):
