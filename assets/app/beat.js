@@ -1,9 +1,6 @@
 // Acknowledges each frame once it is on the screen: the second animation frame follows its paint.
 export function render({model}) {
-  dropEchoes()
-  holdPatchesWhileBuilding()
-  skipEqualStyles()
-  skipStyleLookups()
+  mend()
   const acknowledge = () => {
     const frame = model.sent
     const answer = () => {

@@ -1,19 +1,30 @@
-// Repairs to how the libraries behave under a stream of updates. Each applies once a page.
+// Repairs to how the libraries behave under a stream of updates.
+
+const RECENT_MS = 3000
+
+function mend() {
+  if (window.isMended) return
+  window.isMended = true
+  keepGrabbedSliders()
+  dropEchoes() // after it, so that an echo never counts as a grab
+  catchUpOnMounting()
+  holdPatchesWhileBuilding()
+  skipEqualStyles()
+  skipStyleLookups()
+}
 
 // A Material widget copies its React state back to its model a moment after each render. If the
 // server has sent a newer value meanwhile, that copy would undo it and pass for the user's edit,
 // and a learned value could fix itself. So a copy of an outdated server value is dropped.
 function dropEchoes() {
   const {prototype} = Bokeh.require("core/has_props").HasProps
-  if (prototype.dropsEchoes) return
-  prototype.dropsEchoes = true
   const {setv} = prototype
   prototype.setv = function (changes, options) {
     const [name, other] = Object.keys(changes)
     if (this.document && name && !other && "esm_constants" in this.properties) {
       const now = performance.now()
       this.received ??= {}
-      const values = (this.received[name] ?? []).filter(({at}) => now - at < 3000)
+      const values = (this.received[name] ?? []).filter(({at}) => now - at < RECENT_MS)
       this.received[name] = values
       if (options?.sync === false) {
         values.push({value: changes[name], at: now})
@@ -27,12 +38,40 @@ function dropEchoes() {
   }
 }
 
+// The user can grab a slider that the server is moving. The frame that is then on its way holds
+// an older position, which would snatch the thumb back while the server obeys the user.
+function keepGrabbedSliders() {
+  const {prototype} = Bokeh.require("core/has_props").HasProps
+  const {setv} = prototype
+  prototype.setv = function (changes, options) {
+    if ("value" in changes && "esm_constants" in this.properties && "start" in this.properties) {
+      const {frame} = document.documentElement.dataset
+      if (options?.sync === false) {
+        if (this.grabbedIn === frame && frame !== undefined) return
+        this.movedAt = performance.now()
+      } else if (performance.now() - this.movedAt < RECENT_MS && changes.value !== this.value) {
+        this.grabbedIn = frame
+      }
+    }
+    return setv.call(this, changes, options)
+  }
+}
+
+// A Material widget reads its values when it first renders, but listens for changes only a moment
+// later, and would never show one that came in between. So it reads them again as it starts to.
+function catchUpOnMounting() {
+  const {prototype} = Bokeh.Panel.ReactiveESM
+  const {watch} = prototype
+  prototype.watch = function (view, name, callback, isState) {
+    watch.call(this, view, name, callback, isState)
+    if (isState && this.data.received?.[name]) callback()
+  }
+}
+
 // Bokeh rewrites several style sheets for each layer of a plot on every paint, nearly always with
 // the same text, and each write makes the browser work out the page's styles again.
 function skipEqualStyles() {
   const {prototype} = Bokeh.require("core/dom").InlineStyleSheet
-  if (prototype.skipsEqual) return
-  prototype.skipsEqual = true
   const {replace} = prototype
   prototype.replace = function (css, styles) {
     if (this._to_css(css, styles) !== this.css) replace.call(this, css, styles)
@@ -51,8 +90,6 @@ function skipStyleLookups() {
 function holdPatchesWhileBuilding() {
   const {prototype: layout} = Bokeh.require("models/layouts/layout_dom").LayoutDOMView
   const {prototype: doc} = Bokeh.require("document/document").Document
-  if (doc.holdsPatches) return
-  doc.holdsPatches = true
   const {build_child_views} = layout
   const {apply_json_patch} = doc
   const held = []

@@ -19,6 +19,7 @@ def test_replay_what_if_suggest_and_experiment(visit):
     app = visit("?demo=karate&tab=Spread")
     page = app.page
     expect(page.get_by_text(re.compile(r"Cascade \d+, at time"))).to_be_visible(timeout=120_000)
+    expect(app.slider("Step of the cascade")).to_have_attribute("max", "7")
     app.button("Forward one step of the cascade").click()
     expect(app.button("Play")).to_have_text(re.compile("Play"))
     app.slider("Step of the cascade").press("End")

@@ -46,14 +46,13 @@ class NetworkCard:
         self._step, self._count = Control(slider, playback.go), Text("", "note line", width=100)
         back = tool("skip_previous", "Back one step of the search.", lambda: playback.move(-1))
         forward = tool("skip_next", "Forward one step of the search.", lambda: playback.move(1))
-        self._track = row()
         self.view = card(
             self._title,
             self._about,
             plot(self.chart),
             status,
             self._caption,
-            row(self._play, back, forward, self._track, self._count, gap=4, height=36),
+            row(self._play, back, forward, slider, self._count, gap=4, height=36),
             tools=(self._layout, tool("zoom_out_map", "Show the whole graph.", self.chart.unzoom)),
         )
         on = ["theme", playback.param.shot, self._layout.param.value]
@@ -96,8 +95,6 @@ class NetworkCard:
         self._layout.visible = film.spring is not None
         if self._playback.shot == (film, step):
             self._step.put(self._step.widget, end=max(film.last, 1), value=step)
-        if not self._track.objects:  # a widget can miss a change that comes while it is mounting
-            self._track.append(self._step.view)
         if self._glide.moving:
             self._redraw()
 

@@ -11,7 +11,7 @@ from explorer.analysis.diagnostics import weight_trace
 from explorer.app.diagnostics.findings import Findings
 from explorer.app.scene import Scene
 from explorer.app.session import Session
-from explorer.app.style import card, picker, plot, row, stack
+from explorer.app.style import card, picker, plot, stack
 from explorer.app.text import Text
 from explorer.app.widgets import Control
 from explorer.inference.sampling import convergence
@@ -66,11 +66,11 @@ class RunCard:
 
     def __init__(self, session: Session) -> None:
         self._wanted = ""
-        self._slot, self._title = _Slot(), row()
+        self._slot = _Slot()
         options = {Series(name, "sweep", (), ()).title: name for name in _MEANINGS}
         select = picker("Figure to trace", options, title=True, sizing_mode="stretch_width")
         self._select = Control(select, self._choose)
-        self.view = card(self._title, self._slot.note, self._slot.view)
+        self.view = card(select, self._slot.note, self._slot.view)
         self._redraw = session.draw(self._paint, self._prepare, ["posterior", "theme"], every=0.15)
 
     def _choose(self, name: str) -> None:
@@ -97,8 +97,6 @@ class RunCard:
         shown, names, series = prepared
         absent = [name for name in _MEANINGS if name not in names]
         self._select.put(self._select.widget, value=shown.title, disabled_options=absent)
-        if not self._title.objects:  # a widget can miss a change that comes while it is mounting
-            self._title.append(self._select.view)
         if series is not None:
             self._slot.chart(ProgressChart).describe(series)
         self._slot.show(shown)
