@@ -87,13 +87,10 @@ def read_r(file: Upload) -> dict[str, Table]:
         kind: partial(bounded, expand) if kind.startswith(b"compact") else expand
         for kind, expand in DEFAULT_ALTREP_MAP.items()
     }
-    classes = {
-        **DEFAULT_CLASS_MAP,
-        "Date": partial(_r_dates, "D"),
-        "POSIXct": partial(_r_dates, "s"),
-    }
+    classes: dict[Any, Any] = {"Date": partial(_r_dates, "D"), "POSIXct": partial(_r_dates, "s")}
     with warnings.catch_warnings(action="ignore"):  # one for each R class with no Python twin
-        found = convert(parse_data(file.content, altrep_constructor_dict=sequences), classes)
+        parsed = parse_data(file.content, altrep_constructor_dict=sequences)
+        found = convert(parsed, {**DEFAULT_CLASS_MAP, **classes})
     objects = found if isinstance(found, dict) else {"": found}
     tables = {}
     for title, value in objects.items():
