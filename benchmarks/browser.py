@@ -168,7 +168,8 @@ def start(browser: Any, _options: argparse.Namespace) -> None:
         tempfile.TemporaryDirectory() as empty,
         running_server(_COMMAND, os.environ | {"NUMBA_CACHE_DIR": empty}) as server,
     ):
-        app.page.goto(server.url, wait_until="commit")
+        app.page.goto(server.url + "starting", wait_until="commit")
+        report("very first run: command to “Starting…”", time.monotonic() - began, "s")
         appeared = moment(app, _PAINTED)
         report("very first run: command to first painted page", appeared - began, "s")
         for words in ("compiling", r"cascade \d\d|converged"):

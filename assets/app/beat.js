@@ -1,6 +1,7 @@
 // Acknowledges each frame once it is on the screen: the second animation frame follows its paint.
 export function render({model}) {
   mend()
+  document.getElementById("starting")?.remove()
   const acknowledge = () => {
     const frame = model.sent
     const answer = () => {

@@ -59,7 +59,7 @@ def serve(
     try:
         from panel.io.server import get_server
 
-        from explorer.app import shares, shell
+        from explorer.app import shares, shell, starting
     finally:
         gc.freeze()
         gc.enable()
@@ -77,6 +77,7 @@ def serve(
 
     server = get_server(
         {"/": visit},
+        extra_patterns=[(f"/{starting.ROUTE}", starting.StartingPage)],
         port=port,
         address=address,
         websocket_origin=[f"{host}:{port}" for host in (*_LOOPBACK, *others)],
@@ -97,7 +98,7 @@ def serve(
         links = " or ".join(f"http://{host}:{port}/" for host in others)
         print(f"Anyone on this network can open it at {links}", flush=True)
     if show:
-        Thread(target=webbrowser.open, args=[own], daemon=True).start()
+        Thread(target=webbrowser.open, args=[own + starting.ROUTE], daemon=True).start()
     server.io_loop.call_later(_WARM_UNVISITED_SECONDS, warm_up)
     try:
         with door.limits():

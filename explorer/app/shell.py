@@ -13,6 +13,7 @@ from explorer.app.header import transport
 from explorer.app.keeping.desk import Desk
 from explorer.app.lessons.presenting import fold_sidebar
 from explorer.app.session import Session
+from explorer.app.starting import PAGE_TEMPLATE
 from explorer.app.style import GAP, PAGE_SX, THEME_CONFIG, row, stack
 from explorer.app.text import Text
 from explorer.data import Dataset
@@ -48,6 +49,7 @@ def _page(session: Session) -> pmui.Page:
         logo=ASSETS / "logo.svg",
         favicon=ASSETS / "logo.svg",
         site_url="",
+        template=PAGE_TEMPLATE,
         header=[row(transport(session), *actions, session.notice, session.frames.beat, gap=4)],
         sidebar=[_sidebar(session)],
         main=[_tabs(session)],

@@ -8,6 +8,18 @@ import re
 from playwright.sync_api import expect
 
 
+def test_a_sign_stands_until_the_app_is_there(app):
+    waiting = []
+    app.page.route("**/panel-material-ui.bundle.js*", lambda route: waiting.append(route))
+    app.page.goto(app.url + "starting", wait_until="commit")
+    app.until(lambda: waiting)
+    expect(app.page.get_by_text("Starting…")).to_be_visible()
+    app.page.unroute_all()
+    app.first_picture()
+    expect(app.page.get_by_text("Starting…")).to_have_count(0)
+    assert app.page.url == app.url
+
+
 def test_a_tab_that_is_slow_to_build_misses_no_update(app):
     app.page.evaluate("""() => {
       const {prototype} = Bokeh.require("models/plots/plot_canvas").PlotView
