@@ -11,6 +11,8 @@ from explorer.app.session import Session
 from explorer.app.style import card, plot, tool
 from explorer.app.text import Facts, Text, counted, number
 from explorer.inference.inspection import Edge
+from explorer.models import Model
+from explorer.models.ic import IndependentCascade
 from explorer.plots.chart import Picture, shorten
 from explorer.plots.curves import WeightChart
 from explorer.plots.results import edge_picture, true_weight
@@ -62,9 +64,8 @@ class InspectorCard:
             facts.append(
                 ("truth", "edge" if math.isnan(truth) else f"{truth:.2f}" if truth else "none")
             )
-        return Inspection(
-            scene, title, facts, _counts(edge), edge_picture(edge, truth, scene.posterior.is_point)
-        )
+        picture = edge_picture(edge, truth, scene.posterior.is_point)
+        return Inspection(scene, title, facts, _counts(edge, scene.posterior.model), picture)
 
     def _paint(self, inspection: Inspection) -> None:
         scene, self._title.text, self._facts.items, self._note.text, picture = inspection
@@ -84,8 +85,11 @@ def _facts(edge: Edge, is_point: bool) -> list[tuple[str, str]]:
     ]
 
 
-def _counts(edge: Edge) -> str:
+def _counts(edge: Edge, model: Model) -> str:
+    among = counted(edge.source_active, "cascade")
+    if isinstance(model, IndependentCascade):  # a target that is active already offers no chance
+        among = counted(edge.followed + round(edge.exposure), "chance")
     return (
-        f"Followed in {edge.followed:,} of the source's {counted(edge.source_active, 'cascade')}; "
+        f"Followed in {edge.followed:,} of the source's {among}; "
         f"in {edge.only_parent:,}, nobody else could be the cause."
     )

@@ -66,7 +66,7 @@ def _cascade_slider(session: Session) -> list[Any]:
     def paint(scene: Scene) -> None:
         total = len(scene.dataset.cascades)
         count.text = f"{scene.seen:,} of {total:,} cascades"
-        count.styles = {"width": f"calc({2 * len(f'{total:,}') + 12}ch * var(--text-scale, 1))"}
+        count.styles = {"width": f"{len(f'{total:,}') + 5.5}rem"}
         if player.request is not None and player.request.dataset is scene.dataset:
             seen.put(slider, end=max(total, 1), value=player.request.seen)
 
