@@ -1,6 +1,8 @@
 import itertools
 import math
 
+import pytest
+
 import explorer
 
 
@@ -18,7 +20,5 @@ def test_an_edges_counts_are_those_of_a_plain_loop():
         alone = [when for when in followed if list(when.values()).count(when[source]) == 1]
         edge = result.edge(source, target)
         assert (edge.source_active, edge.followed) == (len(joined), len(followed))
-        assert (edge.only_parent, round(edge.exposure)) == (
-            len(alone),
-            len(chances) - len(followed),
-        )
+        assert edge.only_parent == len(alone)
+        assert edge.followed + edge.exposure == pytest.approx(len(chances))

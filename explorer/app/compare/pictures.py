@@ -137,7 +137,8 @@ class Pictures:
         for k, side in enumerate((comparison.a, comparison.b)):
             self._names[k].text = f"{('pinned', 'on screen')[k]} · {_choices(side)}"
             fitted = " · prior fitted to these data" if fitted_values(side) else ""
-            self._notes[k].text = f"{edge_count(side):,.0f} edges expected{fitted}" + (
+            edges = "edges" if side.is_point else "edges expected"
+            self._notes[k].text = f"{edge_count(side):,.0f} {edges}{fitted}" + (
                 "" if side.converged else " · not converged"
             )
         if self._sides.state != "done":
