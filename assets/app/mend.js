@@ -1,4 +1,4 @@
-// Repairs to how the libraries behave under a stream of updates.
+// Repairs to how the libraries behave in a live page.
 
 const RECENT_MS = 3000
 
@@ -9,6 +9,7 @@ function mend() {
   dropEchoes() // after it, so that an echo never counts as a grab
   catchUpOnMounting()
   holdPatchesWhileBuilding()
+  allowHesitation()
   skipEqualStyles()
   skipStyleLookups()
 }
@@ -66,6 +67,12 @@ function catchUpOnMounting() {
     watch.call(this, view, name, callback, isState)
     if (isState && this.data.received?.[name]) callback()
   }
+}
+
+// Bokeh takes a button that is held still for 0.3 s as a long press, and then ignores the drag or
+// the click that follows. No plot here has a use for a long press.
+function allowHesitation() {
+  Bokeh.require("core/ui_gestures").UIGestures.press_threshold = 3_600_000
 }
 
 // Bokeh rewrites several style sheets for each layer of a plot on every paint, nearly always with

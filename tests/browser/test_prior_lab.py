@@ -47,6 +47,7 @@ def test_a_prior_is_stated_drawn_caught_and_mended(visit):
     mouse = app.page.mouse
     mouse.move(*app.point("points", 0.8, 0))
     mouse.down()
+    app.page.wait_for_timeout(500)  # people hesitate before they drag
     mouse.move(*app.point("points", 0.83, 0.5), steps=4)
     mouse.up()
     heights = app.page.get_by_role("textbox", name="Heights of the points")
