@@ -15,8 +15,6 @@ from typing import TYPE_CHECKING, Any
 from explorer.errors import InputError
 
 if TYPE_CHECKING:
-    from asyncio import AbstractEventLoop
-
     from explorer.data import Dataset
     from explorer.inference import Posterior, Settings
 
@@ -59,12 +57,13 @@ def serve(
     try:
         from panel.io.server import get_server
 
-        from explorer.app import shares, shell, starting
+        from explorer.app import closing, shares, shell, starting
     finally:
         gc.freeze()
         gc.enable()
     gc.set_threshold(_YOUNG_OBJECTS)
     _spare_bokeh()
+    closing.keep_out_of_log()
     others = network_hosts(address)
     door = shares.Door(shared=bool(others))
     # Warming competes for the interpreter, so it waits until the first browser has what it needs.
@@ -87,7 +86,6 @@ def serve(
         unused_session_lifetime_milliseconds=_UNCONNECTED_MS,
     )
     shares.keep_sessions_private(server)
-    server.io_loop.asyncio_loop.set_exception_handler(report_unless_tab_closed)
     server.start()
     own = f"http://{'127.0.0.1' if address in _EVERYWHERE else address}:{port}/"
     if on_ready is None:
@@ -105,14 +103,6 @@ def serve(
             server.io_loop.start()
     except KeyboardInterrupt:
         server.stop()
-
-
-def report_unless_tab_closed(loop: AbstractEventLoop, context: dict[str, Any]) -> None:
-    """A tab that closes with a message on its way to it is no error, though Panel leaves one."""
-    from tornado.websocket import WebSocketClosedError
-
-    if not isinstance(context.get("exception"), WebSocketClosedError):
-        loop.default_exception_handler(context)
 
 
 def _spare_bokeh() -> None:
