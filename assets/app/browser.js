@@ -8,7 +8,8 @@ export function render({model}) {
     address.search = new URLSearchParams([...Object.entries(model.link), ...kept])
     if (address.href != location.href) history.replaceState(history.state, "", address)
   }
-  model.on("link", rewrite)
+  window.onbeforeunload = (event) => { if (model.unsaved) event.preventDefault() }
+  model.on(["link", "unsaved"], rewrite)
   model.on("msg:custom", ({name, content}) => save(name, new Blob([content], {type: "application/octet-stream"})))
   rewrite()
 }

@@ -29,6 +29,10 @@ def query(app):
     return {key: values[0] for key, values in parse_qs(urlsplit(app.page.url).query).items()}
 
 
+def asks_before_leaving(app):
+    return app.page.evaluate("!dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+
+
 def messy_file():
     """Ambiguous dates, a column of topics, and markup in a name and in a heading."""
     nodes = [MARKUP, FORMULA, "007", "NA"]
@@ -47,6 +51,7 @@ def test_a_link_its_exports_and_its_study_all_give_the_screen_back(visit, tmp_pa
     expect(app.page.get_by_text("Nodes: 16")).to_be_visible()
     expect(app.page.get_by_text("Cascades: 60")).to_be_visible()
 
+    assert not asks_before_leaving(app)
     study = download(app, "Save", tmp_path)
     app.button("Export").click()
     edges = pd.read_parquet(download(app, "Edges as Parquet", tmp_path))
@@ -108,6 +113,9 @@ def test_an_import_asks_what_is_unclear_and_names_stay_text(visit, browser, tmp_
     fit.click()
     expect(app.page.get_by_text("6 of 6 cascades")).to_be_visible()
     app.converged().until(lambda: not query(app))
+    app.until(lambda: asks_before_leaving(app))
+    download(app, "Save", tmp_path)
+    app.until(lambda: not asks_before_leaving(app))
 
     app.tab("Tables")
     app.page.get_by_role("textbox", name="Search").fill(f"<img -> {FORMULA}")

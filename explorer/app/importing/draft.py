@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from explorer.data import Reading, ReadOptions, Upload, inspect_cascades
+from explorer.data import Dataset, Reading, ReadOptions, Upload, inspect_cascades
 from explorer.data.opening import open_table
 from explorer.data.vocabulary import EVENT_ROLES
 from explorer.errors import InputError
@@ -72,3 +72,12 @@ def read(draft: Draft, settings: Settings) -> Outcome:
     except InputError as error:
         return Outcome(draft, reading, "", error, reading.preview, reading.columns)
     return Outcome(draft, reading, words, None, reading.preview, reading.columns)
+
+
+def revised(
+    before: Dataset, after: Dataset, in_force: Settings, fresh: Settings
+) -> tuple[Dataset, Settings]:
+    """A file read anew keeps its true network and, while its nodes are the same, the settings."""
+    nodes = after.cascades.nodes
+    kept = replace(after, truth=None if before.truth is None else before.truth.on(nodes))
+    return kept, in_force if nodes == before.cascades.nodes else fresh

@@ -8,7 +8,7 @@ import numpy as np
 import panel_material_ui as pmui
 
 from explorer.app.importing.choices import Choices, labelled
-from explorer.app.importing.draft import ROLES, Draft, Outcome, read
+from explorer.app.importing.draft import ROLES, Draft, Outcome, read, revised
 from explorer.app.jobs import Job
 from explorer.app.keeping.parts import Grid, dialog
 from explorer.app.style import plot, row, stack
@@ -137,8 +137,11 @@ class Importer:
         outcome = self._outcome
         if outcome and outcome.reading and not outcome.error and not self._job.running:
             dataset = outcome.reading.dataset(outcome.draft.file, outcome.draft.options)
+            settings, before = self._settings(), self._session.dataset
+            if self._accepted and self._accepted[1].draft.file is outcome.draft.file:
+                dataset, settings = revised(before, dataset, self._session.settings, settings)
             self._accepted = dataset, outcome
-            self._session.load(dataset, self._settings())
+            self._session.load(dataset, settings)
             self._session.tab = "Explore"
             self.dialog.open = False
 

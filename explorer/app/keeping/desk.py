@@ -21,7 +21,7 @@ from explorer.app.style import row
 from explorer.data import Dataset, Upload, limits, load_demo
 from explorer.errors import InputError
 from explorer.export.code import file_stem
-from explorer.inference import Posterior
+from explorer.inference import Posterior, Settings
 from explorer.study import REFITTED, SUFFIX, Study, is_study, open_study, write_study
 
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ class Desk:
         if dataset is not None and posterior is not None:
             self._served = Study.of(posterior, dataset)
         self._usual = session.settings
+        self._kept: tuple[Dataset, Settings] | None = None  # what was last saved or opened
         self._waiting: tuple[Dataset, link.View] | None = None
         self.in_browser = getattr(pn.state.curdoc, "session_context", None) is not None
         self.browser = Browser(width=0, height=0)
@@ -108,6 +109,7 @@ class Desk:
 
     def _restore(self, upload: Upload) -> None:
         def restored(outcome: tuple[Study, dict[str, float]]) -> None:
+            self._kept = outcome[0].dataset, outcome[0].settings
             self._show(*outcome)
             refitted = REFITTED.format(name=upload.name)
             kept = outcome[0].posterior is not None
@@ -123,8 +125,14 @@ class Desk:
         except InputError as error:
             session.tell(str(error))
             return
+        asked = session.player.request
+        if asked and asked.dataset is study.dataset and asked.settings != study.settings:
+            # The result on screen is of earlier choices, so Open will fit the present ones.
+            study = replace(study, settings=asked.settings, posterior=None)
 
         def saved(name: str, size: int) -> None:
+            self._kept = study.dataset, study.settings
+            self._write_link()
             how = "Open restores it."
             if size > limits.FILE_BYTES.allowed:
                 how = f"It is too large to upload; open it with: cascade-explorer serve {name}"
@@ -168,7 +176,8 @@ class Desk:
                     return _measured(replace(served, view=values))
                 dataset = served.dataset
             dataset, settings = dataset or load_demo(OPENING_DEMO), settings or self._usual
-            settings.model_for(dataset.cascades)
+            model, _ = settings.model_for(dataset.cascades)
+            model.delays(dataset.cascades)  # which refuses times that the model cannot take
             return Study(dataset, settings, seen, view=values), {}
 
         def done(outcome: tuple[Study, dict[str, float]]) -> None:
@@ -210,13 +219,15 @@ class Desk:
         elif request is None or request.dataset is not dataset:  # it failed, or was overtaken
             self._waiting = None
 
-    def _write_link(self, _scene: object) -> None:
+    def _write_link(self, _scene: object = None) -> None:
         if self._waiting is not None:
             return
         study = self.study()
         if self._session.player.streaming:
             study = replace(study, seen=None)
-        values = self.link_values(study) or {}
+        linked = self.link_values(study)
+        self.browser.unsaved = linked is None and self._kept != (study.dataset, study.settings)
+        values = linked or {}
         usual = self._served and self.link_values(self._served)
         if self._served is None:
             usual = {"demo": OPENING_DEMO} | (link.settings_values(self._usual, None) or {})

@@ -33,9 +33,10 @@ class _Part(JSComponent):
 
 
 class Browser(_Part):
-    """What only the browser can do: save a file, and rewrite its own address."""
+    """What only the browser can do: save a file, rewrite its address, and ask before leaving."""
 
     link = param.Dict(default=None, doc="The address's values; None leaves it as it is.")
+    unsaved = param.Boolean(doc="Whether the page holds work that is in no link and no file.")
 
     _esm = _SAVE + asset("browser.js")
 
