@@ -62,7 +62,7 @@ class SweepChart(CurveChart):
             picture["best"] = {"x": x[best : best + 1], "y": y[best : best + 1]}
             words += f", highest at {values[best]:.3g}"
         if picture["weight"]:
-            words = " → ".join(shorten(name, 10) for name in table.attrs["edge"]) + f": {words}"
+            words = " → ".join(shorten(name, 7) for name in table.attrs["edge"]) + f": {words}"
             picture["weight_key"] = {**top, "x": [x.max()], "text": ["weight, 90%"]}
         now = [float(self._place(np.array(table.attrs["current"])))]
         picture["now"] = {"x0": now, "x1": now, "y0": [low - span], "y1": [high + 0.06 * span]}

@@ -100,7 +100,8 @@ class SweepCard:
             Follower(session, _sweep, self._inputs, lambda: lab.shows(deciding))
         )
         self.view = card(select, *map(plot, self._charts), self._note)
-        session.draw(self._paint, on=["theme", self._sweep.param.outcome, self._sweep.param.state])
+        on = ["theme", self._sweep.param.outcome, self._sweep.param.state]
+        self._redraw = session.draw(self._paint, on=on)
 
     def _inputs(self) -> tuple | None:
         if (result := settled(self._lab.session)) is None:
@@ -111,29 +112,36 @@ class SweepCard:
         names = list(sweepable(posterior))
         return self._wanted if self._wanted in names else names[-1]
 
+    def _table(self, posterior: Posterior) -> pd.DataFrame | None:
+        """The last sweep, if it is of the parameter that the title names."""
+        table = self._sweep.outcome
+        named = table is not None and table.attrs["setting"] == self._swept(posterior)
+        return table if named else None
+
     def _choose(self, name: str) -> None:
         self._wanted = name
-        self._lab.session.frames.wake()
+        self._redraw()
 
     def _adopt(self, chart: SweepChart, tap: Any) -> None:
-        if (table := self._sweep.outcome) is not None:
+        if (table := self._table(self._lab.session.posterior)) is not None:
             name = table.attrs["setting"]
             self._lab.adopt({name: as_option(name, chart.value_at(tap.x))})
 
     def _paint(self, scene: Scene) -> None:
-        table, declared = self._sweep.outcome, sweepable(scene.posterior)
+        table, declared = self._table(scene.posterior), sweepable(scene.posterior)
         options = {f"Sweep: {parameter.label.lower()}": key for key, parameter in declared.items()}
         self._select.put(self._select.widget, options=options, value=self._swept(scene.posterior))
         for chart in self._charts:
             chart.set_theme(scene.theme)
             if table is None:
+                chart.x_label = ""
                 chart.show({mark: {} for mark in chart.picture})
                 continue
             if chart is self._charts[-1]:
                 chart.x_label = f"{table.attrs['setting']}, now {number(table.attrs['current'])}"
             chart.show_table(table)
         self._note.text = self._sweep.remark or "Click a curve to adopt that value."
-        if self._sweep.state == "done" and not table["converged"].all():
+        if table is not None and self._sweep.state == "done" and not table["converged"].all():
             self._note.text += " Hollow: not converged."
 
 

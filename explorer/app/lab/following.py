@@ -60,12 +60,19 @@ class Follower(param.Parameterized):
         self._asked: tuple | None = None
         self._every, self._due = every, 0.0
         session.frames.tickers.append(self._follow)
+        session.param.watch(self._forget, "dataset")
 
     def again(self) -> None:
         """Start cancelled work afresh."""
         if self.state == "cancelled":
             self._asked = None
             self._session.frames.wake()
+
+    def _forget(self, _event: object) -> None:
+        """An outcome may stand in while its successor is made, but never for other data."""
+        self._asked = None
+        self.job.cancel()
+        self.param.update(outcome=None, state="waiting")
 
     def _follow(self) -> None:
         if self.state == "working" and not self.job.running:

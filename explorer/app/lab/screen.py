@@ -115,7 +115,8 @@ class Lab(param.Parameterized):
             if check.warnings:
                 first = check.warnings[0]
                 sentence = first.text.partition(". ")[0].removesuffix(".")
-                text, kind = f"⚠ {sentence}. Look at {first.setting}.", "warning"
+                place = first.setting if "." in first.setting else f"the {first.setting}"
+                text, kind = f"⚠ {sentence}. Look at {place}.", "warning"
                 action = counted(len(check.warnings), "warning")
             elif check.prior is None:
                 text, kind = check.notes[0], "quiet"

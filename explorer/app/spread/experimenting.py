@@ -26,6 +26,7 @@ from explorer.plots.spread.outcomes import MEASURES, RaceChart, race_picture
 
 MOST_NODES = 300
 _SEEDS, _BATCHES, _DRAWS = 5, 30, 100
+_OUTDATED = "The settings have changed. Start again to use the new ones."
 _PACE = 0.35  # seconds between a policy's batches, so that they can be watched
 
 
@@ -103,7 +104,7 @@ class Experimenting(Mode):
         self._summary = Text("", "note")
         again = tool("restart_alt", "Start again, with no cascades.", self._restart)
         self.controls = row(self._play, self._policy, self._summary, again, gap=8)
-        self._go = button("Race", "run every policy, with five seeds each.", self._start_race)
+        self._go = button("Race", "run every policy with five seeds, or stop.", self._start_race)
         self._go.param.update(icon="flag")
         self._charts = {measure: RaceChart(measure, session.theme) for measure in MEASURES}
         self._facts, self._note = Facts(), Text("", "note", height=36)
@@ -116,6 +117,7 @@ class Experimenting(Mode):
         )
         session.frames.tickers.append(self._tick)
         session.param.watch(self._forget, "dataset")
+        session.param.watch(self.redraw, "result")
 
     def click(self, node: int) -> None:
         if self._turn is not None:
@@ -146,8 +148,14 @@ class Experimenting(Mode):
             lambda _: Turn.of(Experiment.begin(*_setting(scene))), self._take, self._fail
         )
 
+    def _given(self) -> tuple:
+        frame = self.session.frame
+        return self.session.dataset, frame and frame.request.settings
+
     def _restart(self) -> None:
-        if self._turn is not None:
+        if self._for != self._given():
+            self._forget()
+        elif self._turn is not None:
             world, settings = self._turn.state.world, self._turn.state.fit.settings
             self._playing, self._clicks = False, []
             self._job.start(lambda _: Turn.of(Experiment.begin(world, settings)), self._take)
@@ -195,9 +203,10 @@ class Experimenting(Mode):
 
     def _tick(self) -> None:
         session = self.session
-        given = session.dataset, session.frame and session.frame.request.settings
-        if self._for != given and self.watched and settled(session) is not None:
-            self._for = given
+        begun = self._race or (self._turn and self._turn.state.count)  # which only the user erases
+        due = self._for != self._given() and not begun
+        if due and self.watched and settled(session) is not None:
+            self._for = self._given()
             self._begin(session.scene())
         if self._drawn != len(self._race) and time.monotonic() > self._painted_at + 2 * _PACE:
             self.redraw()
@@ -241,7 +250,8 @@ class Experimenting(Mode):
         label, icon = ("Stop", "pause") if self._playing else ("Let it choose", "play_arrow")
         self._play.param.update(label=label, icon=icon, disabled=turn is None)
         self._go.param.update(label="Stop" if racing else "Race", disabled=turn is None)
-        self._summary.text = POLICIES[self._policy.value].summary
+        outdated = turn is not None and self._for != self._given()
+        self._summary.text = _OUTDATED if outdated else POLICIES[self._policy.value].summary
         count, error, bits = np.transpose(turn.curve) if turn else np.empty((3, 0))
         self._facts.items = [
             (name, number(values[-1]))
