@@ -26,7 +26,9 @@ def notes_on(problem: Problem) -> tuple[str, ...]:
             "the weights are too high."
         )
     events = int(problem.data.count.sum())
-    if "density" in problem.prior.learned() and events < max(_ENOUGH_EVENTS, len(problem.nodes)):
+    if len(problem.cascades) and not events:
+        notes.append("No cascade goes on after its first moment, so nothing points to any edge.")
+    elif "density" in problem.prior.learned() and events < max(_ENOUGH_EVENTS, len(problem.nodes)):
         notes.append(
             f"With {events:,} events to explain, the data say little about the density, "
             "so the probabilities lean on its starting value."

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from explorer.errors import InputError
 from explorer.inference import inspection
 from explorer.inference.columns import INTERVAL
 from explorer.inference.method import Progress
@@ -142,9 +143,22 @@ class Posterior(Pairwise):
         graph.add_edges_from(zip(table.source, table.target, attributes, strict=True))
         return graph
 
-    def edge(self, source: int, target: int) -> inspection.Edge:
-        """One pair in full, with its curves."""
-        return inspection.inspect(self, source, target)
+    def edge(self, source: int | str, target: int | str) -> inspection.Edge:
+        """One pair in full, with its curves. A node is given by its index or, as text, its name."""
+        pair = self.index(source), self.index(target)
+        if pair[0] == pair[1]:
+            raise InputError("An edge joins two different nodes.")
+        return inspection.inspect(self, *pair)
+
+    def index(self, node: int | str) -> int:
+        """The place in `nodes` of a name, or a place once it is checked."""
+        if isinstance(node, str):
+            if node not in self.nodes:
+                raise InputError(f"There is no node called {node!r}.")
+            return self.nodes.index(node)
+        if node not in range(len(self.nodes)):
+            raise InputError(f"A node's index runs from 0 to {len(self.nodes) - 1}, not {node!r}.")
+        return int(node)
 
     def prior_curve(self) -> inspection.PriorCurve:
         return inspection.prior_curve(self.problem)

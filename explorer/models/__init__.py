@@ -29,6 +29,8 @@ def choose_model(cascades: Cascades) -> tuple[str, str]:
     if not (step := grid_step(cascades)):
         return "delayed", "times are continuous, so influence needs a delay"
     gap = gaps(cascades)
+    if not gap.any():
+        return "ic", "no cascade goes on after its first moment"
     if late := int(np.sum(gap > 1.5 * step)):
         resumed = f"cascades go on after a quiet step ({counted(late, 'time')})"
         return "delayed", f"{resumed}, so influence needs a delay"

@@ -106,9 +106,7 @@ def plot_edge(
 ) -> hv.Overlay:
     """Prior × likelihood = posterior for the edge between two nodes, given by name."""
     names = str(source), str(target)
-    if missing := [name for name in names if name not in posterior.nodes]:
-        raise InputError(f"There is no node called {missing[0]!r}.")
-    pair = posterior.nodes.index(names[0]), posterior.nodes.index(names[1])
+    pair = posterior.index(names[0]), posterior.index(names[1])
     weight = true_weight(truth and truth.on(posterior.nodes), *pair)
     picture = edge_picture(posterior.edge(*pair), weight, posterior.is_point)
     title = " → ".join(shorten(name, 24) for name in names)

@@ -1,6 +1,7 @@
 import itertools
 import math
 
+import pandas as pd
 import pytest
 
 import explorer
@@ -22,3 +23,19 @@ def test_an_edges_counts_are_those_of_a_plain_loop():
         assert (edge.source_active, edge.followed) == (len(joined), len(followed))
         assert edge.only_parent == len(alone)
         assert edge.followed + edge.exposure == pytest.approx(len(chances))
+
+
+def test_an_edge_is_asked_for_by_names_or_indices_of_two_nodes():
+    result = explorer.fit("demo:florentine")
+    by_name = result.edge(result.nodes[3], result.nodes[1])
+    assert by_name[:5] == result.edge(3, 1)[:5]
+    for pair in [(2, 2), (0, 15), (-1, 0), ("Medici", "nobody")]:
+        with pytest.raises(explorer.InputError):
+            result.edge(*pair)
+
+
+@pytest.mark.parametrize("method", ["bp", "vi", "map"])
+def test_data_with_nothing_to_explain_say_so(method):
+    tied = pd.DataFrame({"cascade": ["x", "x", "y"], "node": ["a", "b", "c"], "time": [1, 1, 2]})
+    result = explorer.fit(tied, method=method)
+    assert "No cascade goes on" in result.notes[0] and "no cascade goes on" in result.model_reason
