@@ -123,7 +123,7 @@ def interval_coverage(
     if posterior.is_point:
         raise InputError("A point estimate has no intervals to check.")
     if truth.weight is None or not len(truth.weight):
-        raise InputError("The true network has no weights to check the intervals against.")
+        raise InputError("The true network has no weights in this model's units.")
     if posterior.problem.units.bounded and truth.weight.max() > 1:
         raise InputError("The true weights go above 1, so they are not this model's chances.")
     if not np.all((level > 0) & (level < 1)):

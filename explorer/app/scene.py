@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from explorer.app.fitting import Frame
-from explorer.data import Dataset
+from explorer.data import Dataset, Network
 from explorer.inference import Posterior, Settings
+from explorer.models import MODELS
 from explorer.plots.arrangement import Arrangement
 from explorer.plots.cutoff import Cutoff
 from explorer.plots.results import node_groups
@@ -55,6 +56,17 @@ class Scene:
         """What to call the nodes: the node table's labels, if there are any."""
         table = self.dataset.node_table
         return (table and table.labels) or self.dataset.cascades.nodes
+
+    @cached_property
+    def truth(self) -> Network | None:
+        """The true network, less its weights if they were simulated in another model's units."""
+        truth, origin = self.dataset.truth, self.dataset.origin
+        if truth is None or origin is None or origin.kind == "file":
+            return truth
+        fitted = self.posterior.model
+        made = MODELS.get(str(origin.arguments.get("model", "ic")), fitted)  # demos have chances
+        same = made.key == fitted.key or (made.bounded and fitted.bounded)
+        return truth if same else replace(truth, weight=None)
 
     @cached_property
     def groups(self) -> np.ndarray | None:

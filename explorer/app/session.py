@@ -83,6 +83,8 @@ class Session(param.Parameterized):
         if settings is None and self.settings.knowledge and not same_nodes:
             settings = self.settings.changed({"knowledge": None})
             self.tell("These data have other nodes, so your knowledge of edges was set aside.")
+        elif self.frame is not None:  # before that, an error says why a link was not followed
+            self._withdraw_error()
         self.settings = settings or self.settings
         request = Request(dataset, self.settings, len(dataset.cascades))
         if posterior is None:
@@ -101,6 +103,7 @@ class Session(param.Parameterized):
             self.tell(str(error), "error")
             self.param.trigger("settings")  # so that controls return to what holds
             return False
+        self._withdraw_error()
         before, self.settings = self.settings, settings
         request, player = self.player.request, self.player
         if request is not None and settings != before:
@@ -203,6 +206,11 @@ class Session(param.Parameterized):
         """Stop this tab's work and free its run."""
         self.frames.close()
         self.player.fitter.run = self.player.request = None
+
+    def _withdraw_error(self) -> None:
+        """The user has moved on, so the last error may no longer be true."""
+        if self.notice.message.get("kind") == "error":
+            self.tell("")
 
     def _strongest_from(self, node: int | None) -> tuple[int, int] | None:
         """A node's heaviest outgoing edge; failing that, the pair that is inspected already."""

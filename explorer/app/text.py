@@ -72,7 +72,7 @@ class Facts(Light):
 
 
 class Notice(JSComponent):
-    """A message that floats over the page. An error stays until it is dismissed."""
+    """A message that floats over the page. An error stays until it is dismissed or replaced."""
 
     message = param.Dict(default={}, doc="Its text, its kind, and a serial number.")
 

@@ -116,7 +116,7 @@ class EdgeCard:
         if (pair := scene.inspected) is None:
             return Shown(scene, "Edge", "An edge needs two nodes.", TraceChart, trace_picture(None))
         title = "Weight of " + " → ".join(shorten(scene.names[node], 24) for node in pair)
-        truth = true_weight(scene.dataset.truth, *pair)
+        truth = true_weight(scene.truth, *pair)
         if scene.settings.method.key == "mcmc":
             note, picture = _traced(scene, pair, truth)
             return Shown(scene, title, note, TraceChart, picture)

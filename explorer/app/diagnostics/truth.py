@@ -57,7 +57,7 @@ class TruthCards:
 
 
 def _score(scene: Scene) -> list[tuple[str, Picture]]:
-    posterior, truth = scene.posterior, scene.dataset.truth
+    posterior, truth = scene.posterior, scene.truth
     if truth is None or not has_truth(scene):
         return []
     curve = scores.precision_recall(posterior, truth)

@@ -57,7 +57,7 @@ class InspectorCard:
             )
         source, target = scene.inspected
         edge = scene.posterior.edge(source, target)
-        truth = true_weight(scene.dataset.truth, source, target)
+        truth = true_weight(scene.truth, source, target)
         title = " → ".join(shorten(scene.names[node], 40) for node in scene.inspected)
         facts = _facts(edge, scene.posterior.is_point)
         if truth is not None:

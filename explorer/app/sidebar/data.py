@@ -69,8 +69,10 @@ def _demo_form(session: Session) -> pn.Column:
             )
 
     def follow(*_: object) -> None:
-        title = session.dataset and session.dataset.title
-        demo.show(next((name for name in DEMOS if DEMOS[name].title == title), None))
+        """Name the data that are being fitted, which after a refusal are the earlier ones."""
+        if (request := session.player.request) is not None and not session.loading.running:
+            title = request.dataset.title
+            demo.show(next((name for name in DEMOS if DEMOS[name].title == title), None))
 
     def failed(error: Exception) -> None:
         follow()
@@ -79,5 +81,5 @@ def _demo_form(session: Session) -> pn.Column:
     select = choice("Demo", DEMOS, "Data to start with. Most are simulated, so the truth is known.")
     select.options = {"Choose a demo…": None, **select.options}
     demo = Control(select, load)
-    session.draw(follow, on=["dataset"])
+    session.draw(follow, on=["dataset", "status"], early=True)
     return stack(select)

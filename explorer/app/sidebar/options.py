@@ -112,7 +112,8 @@ class OptionsPicker:
         values = {
             k.removeprefix(prefix): v for k, v in posterior.values.items() if k.startswith(prefix)
         }
-        return values, {name for name in values if prefix + name in posterior.learned}
+        learned = posterior.learned if posterior.history or posterior.progress.done else ()
+        return values, {name for name in values if prefix + name in learned}
 
     def _show_learned(self, _scene: Scene) -> None:
         if self.chosen is not None:

@@ -28,7 +28,11 @@ def file_button(
 def upload_form(session: Session) -> pn.Column:
     def open_truth(upload: Upload) -> None:
         dataset = session.dataset
-        session.loading.start(lambda _: with_truth(dataset, upload), session.load)
+        session.loading.start(lambda _: with_truth(dataset, upload), added)
+
+    def added(dataset: Dataset) -> None:
+        session.load(dataset)
+        session.tell("The true network is added. Diagnostics scores the result by it.", "success")
 
     review = pmui.Button(
         label="Review the import",
