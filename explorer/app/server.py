@@ -57,13 +57,14 @@ def serve(
     try:
         from panel.io.server import get_server
 
-        from explorer.app import closing, shares, shell, starting
+        from explorer.app import closing, outbox, shares, shell, starting
     finally:
         gc.freeze()
         gc.enable()
     gc.set_threshold(_YOUNG_OBJECTS)
     _spare_bokeh()
     closing.keep_out_of_log()
+    outbox.send_everything()
     others = network_hosts(address)
     door = shares.Door(shared=bool(others))
     # Warming competes for the interpreter, so it waits until the first browser has what it needs.
