@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 from bokeh.document import Document
@@ -33,4 +34,5 @@ def test_a_message_that_is_queued_just_as_the_last_write_ends_is_sent():
         return connection.sent
 
     outbox.send_everything()
-    assert asyncio.run(race()) == ["progress", "download"]
+    with ThreadPoolExecutor() as apart:  # Playwright may have a loop running on this thread
+        assert apart.submit(asyncio.run, race()).result() == ["progress", "download"]
