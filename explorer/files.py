@@ -23,3 +23,8 @@ def replacing(path: str | PathLike[str]) -> Iterator[Path]:
         scratch.replace(final)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def app_asset(name: str) -> str:
+    """The text of one of the page's scripts, style sheets or fragments."""
+    return (ASSETS / "app" / name).read_text(encoding="utf-8")

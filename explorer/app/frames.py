@@ -23,7 +23,7 @@ from panel.io.state import set_curdoc
 
 from explorer.app.text import Light
 from explorer.errors import InputError
-from explorer.files import ASSETS
+from explorer.files import app_asset
 
 log = logging.getLogger("explorer")
 
@@ -41,7 +41,7 @@ class Beat(Light):
     sent = param.Integer(default=1)
     seen = param.Integer(default=0)
 
-    _esm = "".join((ASSETS / "app" / name).read_text("utf-8") for name in ("mend.js", "beat.js"))
+    _esm = "".join(app_asset(name) for name in ("mend.js", "beat.js"))
     _priority_changes = ["seen"]  # noqa: RUF012
     _busy__ignore = ["seen"]  # noqa: RUF012
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import param
 from panel.custom import JSComponent
 
-from explorer.files import ASSETS
+from explorer.files import app_asset
 
 
 class Row(NamedTuple):
@@ -22,8 +22,8 @@ class Listing(JSComponent):
 
     content = param.Dict(default={})
 
-    _esm = (ASSETS / "app" / "listing.js").read_text(encoding="utf-8")
-    _stylesheets = [(ASSETS / "app" / "listing.css").read_text(encoding="utf-8")]  # noqa: RUF012
+    _esm = app_asset("listing.js")
+    _stylesheets = [app_asset("listing.css")]  # noqa: RUF012
 
     def __init__(self, clicked: Callable[[Any], object], **params: Any) -> None:
         layout = {"sizing_mode": "stretch_both", "margin": 0, "styles": {"min-height": "0"}}

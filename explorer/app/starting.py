@@ -4,11 +4,11 @@ from jinja2 import Template
 from panel_material_ui.base import BASE_TEMPLATE
 from tornado.web import RequestHandler
 
-from explorer.files import ASSETS
+from explorer.files import ASSETS, app_asset
 
 ROUTE = "starting"
 _LOGO = (ASSETS / "logo.svg").read_text("utf-8")
-_SIGN = (ASSETS / "app" / "starting.html").read_text("utf-8").replace("{logo}", _LOGO)
+_SIGN = app_asset("starting.html").replace("{logo}", _LOGO)
 
 # The sign takes the place of the library's grey veil and spinner, until beat.js removes it.
 PAGE_TEMPLATE: Template = BASE_TEMPLATE.environment.from_string(

@@ -9,12 +9,12 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 
-from explorer.files import ASSETS
+from explorer.files import app_asset
 from explorer.options import counted
 
 __all__ = ["Facts", "Light", "Notice", "Text", "counted", "number"]
 
-_STYLE = (ASSETS / "app" / "text.css").read_text(encoding="utf-8")
+_STYLE = app_asset("text.css")
 
 
 class Light(JSComponent):
@@ -44,7 +44,7 @@ class Text(Light):
         line (never wraps), status, good, warn, bad, busy.""",
     )
 
-    _esm = (ASSETS / "app" / "text.js").read_text(encoding="utf-8")
+    _esm = app_asset("text.js")
     _stylesheets = [_STYLE]  # noqa: RUF012
 
     def __init__(self, text: str = "", kind: str = "body", **params: Any) -> None:
@@ -62,7 +62,7 @@ class Facts(Light):
 
     items = param.List()
 
-    _esm = (ASSETS / "app" / "facts.js").read_text(encoding="utf-8")
+    _esm = app_asset("facts.js")
     _stylesheets = [_STYLE]  # noqa: RUF012
 
     def __init__(self, items: list[tuple[str, str]] | None = None, **params: Any) -> None:
@@ -76,7 +76,7 @@ class Notice(JSComponent):
 
     message = param.Dict(default={}, doc="Its text, its kind, and a serial number.")
 
-    _esm = (ASSETS / "app" / "notice.js").read_text(encoding="utf-8")
+    _esm = app_asset("notice.js")
     _stylesheets = [_STYLE]  # noqa: RUF012
 
 

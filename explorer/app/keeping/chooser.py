@@ -6,9 +6,10 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 
-from explorer.app.keeping.parts import STYLES, asset
+from explorer.app.keeping.parts import STYLES
 from explorer.data import Upload, limits
 from explorer.errors import InputError
+from explorer.files import app_asset
 
 
 class FileButton(JSComponent):
@@ -24,7 +25,7 @@ class FileButton(JSComponent):
     accept = param.String(doc="The suffixes that the browser offers first.")
     refusal = param.String(doc="Why the last file was not taken.")
 
-    _esm = asset("chooser.js")
+    _esm = app_asset("chooser.js")
     _stylesheets = STYLES
 
     def __init__(

@@ -7,15 +7,10 @@ import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
 
-from explorer.files import ASSETS
+from explorer.files import app_asset
 
-
-def asset(name: str) -> str:
-    return (ASSETS / "app" / name).read_text(encoding="utf-8")
-
-
-STYLES = [asset("text.css"), asset("files.css")]
-_SAVE = asset("save.js")
+STYLES = [app_asset("text.css"), app_asset("files.css")]
+_SAVE = app_asset("save.js")
 
 
 class _Part(JSComponent):
@@ -38,7 +33,7 @@ class Browser(_Part):
     link = param.Dict(default=None, doc="The address's values; None leaves it as it is.")
     unsaved = param.Boolean(doc="Whether the page holds work that is in no link and no file.")
 
-    _esm = _SAVE + asset("browser.js")
+    _esm = _SAVE + app_asset("browser.js")
 
     def download(self, name: str, content: bytes) -> None:
         self._send_msg({"name": name, "content": content})
@@ -49,7 +44,7 @@ class Offers(_Part):
 
     rows = param.List(doc="Each a title, a note, {label: key} of buttons, and whether it is off.")
 
-    _esm = asset("offers.js")
+    _esm = app_asset("offers.js")
     _stylesheets = STYLES
 
 
@@ -59,7 +54,7 @@ class Pictures(_Part):
     stem = param.String(doc="How the files' names begin.")
     paper = param.String(doc="The colour behind the plots.")
 
-    _esm = _SAVE + asset("pictures.js")
+    _esm = _SAVE + app_asset("pictures.js")
     _stylesheets = STYLES
 
 
@@ -70,7 +65,7 @@ class Snippet(_Part):
     what = param.String(doc="What it is, for the button's accessible name.")
     is_address = param.Boolean(doc="Show the page's own address in place of `text`.")
 
-    _esm = asset("snippet.js")
+    _esm = app_asset("snippet.js")
     _stylesheets = STYLES
 
 
@@ -81,8 +76,8 @@ class Grid(_Part):
     rows = param.List(doc="Lists of texts.")
     clickable = param.Boolean()
 
-    _esm = asset("grid.js")
-    _stylesheets = [asset("text.css"), asset("grid.css")]  # noqa: RUF012
+    _esm = app_asset("grid.js")
+    _stylesheets = [app_asset("text.css"), app_asset("grid.css")]  # noqa: RUF012
 
 
 def dialog(title: str, *body: Any, width: int) -> pmui.Dialog:

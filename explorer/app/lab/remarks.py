@@ -6,11 +6,7 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 
-from explorer.files import ASSETS
-
-
-def _asset(name: str) -> str:
-    return (ASSETS / "app" / name).read_text(encoding="utf-8")
+from explorer.files import app_asset
 
 
 class Remarks(JSComponent):
@@ -22,8 +18,8 @@ class Remarks(JSComponent):
     rows = param.List(doc="Made by `line`.")
     columns = param.String(doc="As CSS's grid-template-columns.")
 
-    _esm = _asset("remarks.js")
-    _stylesheets = [_asset("text.css"), _asset("remarks.css")]  # noqa: RUF012
+    _esm = app_asset("remarks.js")
+    _stylesheets = [app_asset("text.css"), app_asset("remarks.css")]  # noqa: RUF012
 
     def __init__(self, pressed: Callable[[int], object] | None = None, **params: Any) -> None:
         layout = {"margin": 0, "sizing_mode": "stretch_both", "styles": {"min-height": "0"}}

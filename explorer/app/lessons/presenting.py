@@ -11,7 +11,7 @@ from panel.custom import JSComponent
 
 from explorer.app.session import Session
 from explorer.app.style import tool
-from explorer.files import ASSETS
+from explorer.files import app_asset
 from explorer.plots.theme import scaled
 
 TAB = "Lessons"
@@ -33,7 +33,7 @@ class Remote(JSComponent):
     listening = param.Boolean()
     pressed = param.Callable(precedence=-1)
 
-    _esm = (ASSETS / "app" / "remote.js").read_text(encoding="utf-8")
+    _esm = app_asset("remote.js")
     _rename = {"pressed": None}  # noqa: RUF012
 
     def _handle_msg(self, data: Any) -> None:

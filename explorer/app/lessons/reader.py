@@ -10,11 +10,7 @@ from panel.custom import JSComponent
 from panel.io.resources import BUNDLE_DIR
 
 from explorer.app.lessons.course import Lesson
-from explorer.files import ASSETS
-
-
-def _asset(name: str) -> str:
-    return (ASSETS / "app" / name).read_text(encoding="utf-8")
+from explorer.files import ASSETS, app_asset
 
 
 def _katex(name: str) -> str:
@@ -34,7 +30,7 @@ def _typesetter() -> dict[str, Any]:
 class _Navigating(JSComponent):
     """Calls `go(lesson, step)`, with indices, when the reader asks for another place."""
 
-    _stylesheets = [_asset("lessons.css")]  # noqa: RUF012
+    _stylesheets = [app_asset("lessons.css")]  # noqa: RUF012
 
     def __init__(self, go: Callable[[int, int], None], **params: Any) -> None:
         super().__init__(margin=0, **params)
@@ -50,7 +46,7 @@ class Contents(_Navigating):
     lessons = param.List(doc="The name, the title and the soundness of each.")
     current = param.Integer()
 
-    _esm = _asset("contents.js")
+    _esm = app_asset("contents.js")
 
 
 class Reader(_Navigating):
@@ -60,8 +56,8 @@ class Reader(_Navigating):
     in_front = param.Boolean(default=True, doc="Only then does the address name the step.")
     typesetter = param.Dict()
 
-    _esm = _asset("reader.js")
-    _stylesheets = [_katex("katex.min.css"), _asset("lessons.css")]  # noqa: RUF012
+    _esm = app_asset("reader.js")
+    _stylesheets = [_katex("katex.min.css"), app_asset("lessons.css")]  # noqa: RUF012
 
     def __init__(self, go: Callable[[int, int], None], **params: Any) -> None:
         super().__init__(go, typesetter=_typesetter(), **params)
@@ -85,5 +81,5 @@ class Caption(JSComponent):
     title = param.String()
     key = param.List(doc="Pairs of words and a colour.")
 
-    _esm = _asset("caption.js")
-    _stylesheets = [_asset("lessons.css")]  # noqa: RUF012
+    _esm = app_asset("caption.js")
+    _stylesheets = [app_asset("lessons.css")]  # noqa: RUF012
